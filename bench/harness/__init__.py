@@ -1,0 +1,1 @@
+"""Runs the workloads on each engine in turn, checks that the outputs agree, and reports the times."""

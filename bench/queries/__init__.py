@@ -1,0 +1,1 @@
+"""The workloads for the peers that are driven from Python."""
