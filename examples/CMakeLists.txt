@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 4.4)
+project(weir_examples LANGUAGES CXX)
+
+if(NOT TARGET weir::weir)
+  find_package(weir REQUIRED)
+endif()
+
+foreach(example running_count socket_wordcount stage_cutting wordcount)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE weir::weir)
+endforeach()

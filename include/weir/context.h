@@ -1,0 +1,99 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <string>
+
+#include "weir/dataset.h"
+#include "weir/options.h"
+#include "weir/stream.h"
+
+namespace weir {
+
+/// Makes datasets and streams, and runs their jobs inside this process.
+///
+/// A context is a guest: it installs no signal handler, reads no arguments, prints nothing, raises no SIGPIPE and
+/// never exits. A job that fails throws. For a whole program, see `weir::main`.
+class Context {
+ public:
+  using Site = detail::Site;
+
+  explicit Context(Options options = {});
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  /// Partition `i` of `n` holds the rows from `i * size / n`.
+  template <std::ranges::input_range Range>
+  [[nodiscard]] auto parallelize(Range&& rows, std::optional<int> partitions = {}, Site site = Site::current()) {
+    auto make = detail::collection_source(std::forward<Range>(rows));
+    return Dataset<detail::ElementOf<Range>>(dataset_source("parallelize", site, partitions, std::move(make)));
+  }
+
+  template <class T>
+  [[nodiscard]] auto parallelize(std::initializer_list<T> rows, std::optional<int> partitions = {},
+                                 Site site = Site::current()) {
+    return parallelize(std::span(rows), partitions, site);
+  }
+
+  /// The lines of a file, or of the files in and below a folder in name order, less those whose names start with `_`
+  /// or `.`. The files are listed now, and cut into partitions of equal size.
+  [[nodiscard]] Dataset<Text> text_file(const std::string& path, std::optional<int> partitions = {},
+                                        TextOptions options = {}, Site site = Site::current());
+
+  /// A bounded stream. As in Flink it has one subtask, and so keeps its order, unless given a parallelism.
+  template <std::ranges::input_range Range>
+  auto from_collection(Range&& rows, Site site = Site::current()) {
+    using T = detail::ElementOf<Range>;
+    detail::Logic logic{.make = detail::collection_source(std::forward<Range>(rows)), .type = detail::record_type<T>()};
+    return Stream<T>(collection_stream(site, std::move(logic)));
+  }
+
+  template <class T>
+  auto from_collection(std::initializer_list<T> rows, Site site = Site::current()) {
+    return from_collection(std::span(rows), site);
+  }
+
+  /// The lines of `text_file`, as a bounded stream. Subtasks take turns at small chunks, in file order.
+  Stream<Text> text_stream(const std::string& path, TextOptions options = {}, Site site = Site::current());
+
+  /// The records that a TCP server sends, until it closes. The delimiter "\n" stands for any line ending.
+  Stream<Text> socket_text(std::string host, int port, std::string delimiter = "\n", TextOptions options = {},
+                           Site site = Site::current());
+
+  /// Runs the stream operators recorded since the last job, and waits for them to end.
+  void execute(const std::string& job_name = "Stream job");
+
+  /// The plan that `execute` would run.
+  [[nodiscard]] std::string explain(ExplainFormat format = ExplainFormat::text) const;
+
+  /// Makes the jobs that are running throw `Cancelled`, and says whether there were any. Any thread may call it.
+  bool cancel();
+
+  /// Computes a value that may differ between machines or runs, such as a time, a seed or a listing. Under a
+  /// `DriverLog`, only the driver calls `compute`, and copies of the program get its result.
+  template <std::invocable Compute>
+  auto on_driver(Compute compute) {
+    using T = detail::Owned<std::invoke_result_t<Compute>>;
+    if constexpr (detail::require_encodable<T>()) return decode<T>(logged([&] { return encode<T>(compute()); }));
+  }
+
+  /// The options, with the default number of threads, memory budget, clock and file system filled in.
+  const Options& options() const;
+
+  /// How much of the memory budget is taken now.
+  std::size_t memory_used() const;
+
+ private:
+  detail::DatasetNode dataset_source(std::string name, Site site, std::optional<int> partitions,
+                                     detail::OperatorFactory make);
+  detail::StreamNode collection_stream(Site site, detail::Logic logic);
+  std::string logged(const std::function<std::string()>& compute);
+
+  std::shared_ptr<detail::Engine> engine_;
+};
+
+}  // namespace weir

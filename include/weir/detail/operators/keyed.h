@@ -1,0 +1,106 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "weir/detail/operators/transform.h"
+#include "weir/detail/state/keyed_state.h"
+
+namespace weir::detail {
+
+template <class Selector, class T>
+using KeyOf = Owned<ResultOf<Selector, const T>>;
+
+/// Finds the keys of a batch for one task. It hides the selector's type from `KeyedStream`.
+template <class Key, class T>
+class KeyFinder : public KeyHasher {
+ public:
+  /// The key of each record, valid until the next call or until the record changes.
+  virtual const Key* const* find(std::span<const T> records, Operator& caller) = 0;
+};
+
+template <class Key, class T>
+using KeyFinderFactory = std::function<std::unique_ptr<KeyFinder<Key, T>>()>;
+
+template <class T, class Selector, class Key = KeyOf<Selector, T>>
+class SelectKeys final : public KeyFinder<Key, T> {
+ public:
+  explicit SelectKeys(const Selector& selector) : selector_(selector) {}
+
+  void hash(const Batch& batch, std::uint64_t* hashes, Operator& caller) override {
+    const std::span<const T> records = BatchOf<T>::from(batch).records();
+    caller.for_each_row(records.size(), [&](std::size_t row) {
+      call_then(selector_, [&](const auto& key) { hashes[row] = hash_of(key); }, records[row]);
+    });
+  }
+
+  const Key* const* find(std::span<const T> records, Operator& caller) override {
+    keys_.resize(records.size());
+    const Key** keys = keys_.data();
+    if constexpr (!inside_record) {
+      made_.clear();
+      made_.reserve(records.size());
+    }
+    caller.for_each_row(records.size(), [&](std::size_t row) {
+      if constexpr (inside_record) {
+        keys[row] = &std::invoke(selector_, records[row]);
+      } else {
+        call_then(selector_, [&]<class Value>(Value&& key) { made_.add(std::forward<Value>(key)); }, records[row]);
+        keys[row] = &made_.records().back();
+      }
+    });
+    return keys;
+  }
+
+ private:
+  // A reference from any other selector may be to a buffer that its next call overwrites.
+  static constexpr bool inside_record =
+      (std::is_member_object_pointer_v<Selector> || std::same_as<Selector, std::identity>) &&
+      std::same_as<std::remove_cvref_t<ResultOf<Selector, const T>>, Key>;
+
+  template <class Selected>
+  static std::uint64_t hash_of(const Selected& key) {
+    if constexpr (std::same_as<Selected, Key>) {
+      return weir::hash(key);
+    } else if constexpr (std::same_as<Selected, std::string_view>) {
+      return hash_text(key, 0);
+    } else {
+      return weir::hash(Key(key));
+    }
+  }
+
+  Selector selector_;
+  std::vector<const Key*> keys_;
+  BatchOf<Key> made_;
+};
+
+/// A step whose function also gets the state of its record's key.
+template <class Step, class In, class Out, class Given, class Key, class State>
+class KeyedTransform final : public StepOperator<Step, Out, Given> {
+ public:
+  KeyedTransform(const Placement& placement, const Given& given, const KeyFinderFactory<Key, In>& make_finder)
+      : StepOperator<Step, Out, Given>(placement, given),
+        finder_(make_finder()),
+        state_(placement.task.budget, placement.task.key_groups) {}
+
+  void push(int, Batch& batch) override {
+    const std::span<In> records = BatchOf<In>::from(batch).records();
+    const Key* const* keys = finder_->find(records, *this);
+    state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
+    this->run(records, [=, this](std::size_t row) -> State& { return state_.at(row, *keys[row]); });
+    state_.settle();
+  }
+
+  void snapshot(SnapshotScope scope, Snapshot& snapshot) override { state_.snapshot(scope, snapshot); }
+
+  void restore(std::span<const StatePiece> pieces) override {
+    for (const StatePiece& piece : pieces) state_.restore(piece);
+  }
+
+ private:
+  std::unique_ptr<KeyFinder<Key, In>> finder_;
+  KeyedState<Key, State> state_;
+};
+
+}  // namespace weir::detail

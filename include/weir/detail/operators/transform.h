@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "weir/detail/operators/steps.h"
+#include "weir/detail/runtime/logic.h"
+
+namespace weir::detail {
+
+/// An operator that deals with each record in turn, and has emitted all that it made of a batch when `push` returns.
+template <class Step, class Out, class Given>
+class StepOperator : public Operator {
+ public:
+  StepOperator(const Placement& placement, const Given& given)
+      : Operator(placement), function_(given, placement.info), out_(*this) {}
+
+  void finish() final { function_.close(); }
+
+  void trace(Origin& origin) final {
+    if (!origin.row) return;
+    const std::size_t number = out_.drained() + *origin.row;
+    origin.row =
+        Step::one_to_one ? number - firsts_[0] : std::ranges::upper_bound(firsts_, number) - firsts_.begin() - 1;
+  }
+
+ protected:
+  /// `state_at(row)` gives the function's further arguments.
+  template <class In, class... StateAt>
+  void run(std::span<In> records, StateAt... state_at) {
+    firsts_.assign(Step::one_to_one ? 1 : 0, out_.added());
+    for_each_row(records.size(), [&, this](std::size_t row) {
+      if constexpr (!Step::one_to_one) firsts_.push_back(out_.added());
+      Step::apply(*function_, out_, records[row], state_at(row)...);
+      out_.check_in();
+    });
+    out_.drain();
+  }
+
+ private:
+  UserFunction<Given> function_;
+  OutputBuffer<Out> out_;
+  std::vector<std::size_t> firsts_;  // for each row so far, the number of its first output
+};
+
+/// `map`, `filter`, `flat_map` and `sink`, for both APIs.
+template <class Step, class In, class Out, class Given>
+class Transform final : public StepOperator<Step, Out, Given> {
+ public:
+  using StepOperator<Step, Out, Given>::StepOperator;
+
+  void push(int, Batch& batch) override { this->run(BatchOf<In>::from(batch).records()); }
+};
+
+template <class Step, class Given, class In, class... State>
+consteval auto checked_result() {
+  if constexpr (is_instance<Given, WithState>) {
+    static_assert(false, "with_state needs a key: call key_by just before this operator");
+  } else if constexpr (require_copyable<Given>()) {
+    return Step::template result<Instance<Given>, In, State...>();
+  }
+}
+
+/// The logic of a step, and the type of its elements.
+template <class Step, class In, class Given, class... State>
+struct Planned {
+  using Checked = decltype(checked_result<Step, Given, In, State...>());
+  static constexpr bool valid = !std::is_void_v<Checked>;
+  using Out = std::conditional_t<valid, Checked, std::type_identity<Nothing>>::type;
+};
+
+template <class Step, class In, class Given>
+OperatorFactory transform(Given given) {
+  using Plan = Planned<Step, In, Given>;
+  if constexpr (Plan::valid) {
+    return factory<Transform<Step, In, typename Plan::Out, Given>>(std::move(given));
+  } else {
+    return {};
+  }
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+#include "weir/function.h"
+
+namespace weir::detail {
+
+template <class Function>
+Function instantiate(const Function& function, const TaskInfo&) {
+  return function;
+}
+
+template <class Factory>
+auto instantiate(const PerTask<Factory>& factory, const TaskInfo& info) {
+  Factory make = factory.make;
+  if constexpr (std::invocable<Factory&, const TaskInfo&>) {
+    return make(info);
+  } else {
+    return make();
+  }
+}
+
+/// What a task calls, given what the user passed.
+template <class Given>
+using Instance = decltype(instantiate(std::declval<const Given&>(), TaskInfo{}));
+
+/// Records are offered as rvalues, so that a function may take them over, unless it asks for an lvalue.
+template <class Function, class T, class... Rest>
+using Offer = std::conditional_t<std::is_invocable_v<Function&, T&&, Rest&...>, T&&, T&>;
+
+template <class Function, class T, class... Rest>
+concept Accepts = std::is_invocable_v<Function&, Offer<Function, T, Rest...>, Rest&...>;
+
+template <class Function, class T, class... Rest>
+using ResultOf = std::invoke_result_t<Function&, Offer<Function, T, Rest...>, Rest&...>;
+
+/// Calls the function and hands the result to `use` in one expression, so that a view which it returns of a
+/// converted argument is still good.
+template <class Function, class Use, class T, class... Rest>
+void call_then(Function& function, Use use, T& record, Rest&... rest) {
+  using Argument = Offer<Function, T, Rest...>;
+  if constexpr (std::is_member_pointer_v<Function>) {
+    use(std::invoke(function, static_cast<Argument>(record), rest...));
+  } else {
+    use(function(static_cast<Argument>(record), rest...));
+  }
+}
+
+/// One task's copy of a user's function, opened.
+template <class Given>
+class UserFunction {
+ public:
+  UserFunction(const Given& given, const TaskInfo& info) : function_(instantiate(given, info)) {
+    if constexpr (requires { function_.open(info); }) {
+      function_.open(info);
+    } else if constexpr (requires { function_.open(); }) {
+      function_.open();
+    }
+  }
+
+  Instance<Given>& operator*() { return function_; }
+
+  void close() {
+    if constexpr (requires { function_.close(); }) function_.close();
+  }
+
+ private:
+  Instance<Given> function_;
+};
+
+template <class Given>
+consteval bool require_copyable() {
+  static_assert(std::copy_constructible<Given>,
+                "each task needs its own copy of this function: make it copyable, or build it with weir::per_task");
+  return std::copy_constructible<Given>;
+}
+
+}  // namespace weir::detail

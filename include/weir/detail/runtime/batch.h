@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "weir/detail/codec/bytes.h"
+#include "weir/schema.h"
+
+namespace weir::detail {
+
+/// Records of one type, in order. The runtime moves batches about without knowing the type.
+class Batch {
+ public:
+  virtual ~Batch() = default;
+
+  virtual std::size_t size() const = 0;
+
+  /// Its memory, with what the records own.
+  virtual std::size_t bytes() const = 0;
+
+  /// Moves the records into a new batch of just their size, which borrows nothing from this one.
+  virtual std::unique_ptr<Batch> take() = 0;
+};
+
+using BatchPtr = std::unique_ptr<Batch>;
+
+/// The batches that a scatter fills, one for each target.
+class Buckets {
+ public:
+  /// Called when the target's batch is missing or full. It must leave one with room there.
+  virtual void replace(std::uint32_t target) = 0;
+
+ protected:
+  ~Buckets() = default;
+};
+
+/// What the runtime needs of a type whose records cross an exchange.
+class RecordType {
+ public:
+  virtual const Schema& schema() const = 0;
+
+  /// An empty batch that is full at about `bytes`. It starts small, unless the caller expects to fill it.
+  virtual BatchPtr make_batch(std::size_t bytes, bool expect_full) const = 0;
+
+  virtual BatchPtr copy(const Batch& batch) const = 0;
+
+  /// Moves record `i` of `batch` into `buckets[targets[i]]`.
+  virtual void scatter(Batch& batch, const std::uint32_t* targets, BatchPtr* buckets, Buckets& owner) const = 0;
+
+  virtual void encode(const Batch& batch, ByteWriter& out) const = 0;
+  virtual BatchPtr decode(ByteReader& in) const = 0;
+
+ protected:
+  ~RecordType() = default;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "weir/detail/runtime/operator.h"
+
+namespace weir::detail {
+
+/// Hashes the key of every record of a batch. Each task has its own.
+class KeyHasher {
+ public:
+  virtual ~KeyHasher() = default;
+
+  /// `caller` takes the blame if a key selector throws.
+  virtual void hash(const Batch& batch, std::uint64_t* hashes, Operator& caller) = 0;
+};
+
+/// The driver's side of a sink whose output must appear whole or not at all.
+class Committer {
+ public:
+  virtual ~Committer() = default;
+
+  /// Before any task runs.
+  virtual void prepare() = 0;
+
+  /// After every task has succeeded.
+  virtual void commit() = 0;
+
+  /// After a failure, also of `commit` or of another sink's. Takes back what this run wrote.
+  virtual void abort() = 0;
+};
+
+using OperatorFactory = std::function<std::unique_ptr<Operator>(const Placement&)>;
+
+/// The typed half of a node or shuffle, which the planner carries without looking. Tasks call it concurrently.
+struct Logic {
+  /// Null if records pass as they are.
+  OperatorFactory make{};
+
+  /// Of the records that come out, if they may cross an exchange.
+  const RecordType* type = nullptr;
+
+  std::function<std::unique_ptr<KeyHasher>()> make_hasher{};
+  std::shared_ptr<Committer> committer{};
+};
+
+/// Gives each task an `Op` made from its placement and copies of `arguments`.
+template <class Op, class... Arguments>
+OperatorFactory factory(Arguments... arguments) {
+  return [... arguments = std::move(arguments)](const Placement& placement) -> std::unique_ptr<Operator> {
+    return std::make_unique<Op>(placement, arguments...);
+  };
+}
+
+}  // namespace weir::detail

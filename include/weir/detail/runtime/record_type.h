@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "weir/codec.h"
+#include "weir/detail/runtime/batch_of.h"
+
+namespace weir::detail {
+
+template <class T>
+class RecordTypeOf final : public RecordType {
+ public:
+  const Schema& schema() const override { return schema_of<T>(); }
+
+  BatchPtr make_batch(std::size_t bytes, bool expect_full) const override {
+    auto batch = std::make_unique<BatchOf<T>>(bytes);
+    if (expect_full) batch->reserve(bytes / sizeof(T));
+    return batch;
+  }
+
+  BatchPtr copy(const Batch& batch) const override {
+    auto copy = std::make_unique<BatchOf<T>>();
+    copy->reserve(batch.size());
+    for (const T& record : BatchOf<T>::from(batch).records()) copy->add(record);
+    return copy;
+  }
+
+  void scatter(Batch& batch, const std::uint32_t* targets, BatchPtr* buckets, Buckets& owner) const override {
+    for (T& record : BatchOf<T>::from(batch).records()) {
+      const std::uint32_t target = *targets++;
+      while (!buckets[target] || !BatchOf<T>::from(*buckets[target]).make_room()) [[unlikely]] {
+        owner.replace(target);
+      }
+      BatchOf<T>::from(*buckets[target]).add(std::move(record));
+    }
+  }
+
+  void encode(const Batch& batch, ByteWriter& out) const override {
+    out.write_size(batch.size());
+    for (const T& record : BatchOf<T>::from(batch).records()) Shape<T>::encode(record, out);
+  }
+
+  BatchPtr decode(ByteReader& in) const override {
+    auto batch = std::make_unique<BatchOf<T>>();
+    std::size_t count = in.read_count();
+    batch->reserve(count);
+    for (; count > 0; --count) batch->add(Shape<T>::decode(in));
+    return batch;
+  }
+};
+
+/// Fails to compile, in one sentence, for a type that cannot be encoded.
+template <class T>
+const RecordType* record_type() {
+  if constexpr (require_encodable<T>()) {
+    static constexpr RecordTypeOf<T> type;
+    return &type;
+  } else {
+    return nullptr;
+  }
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "weir/codec.h"
+#include "weir/detail/state/hash_index.h"
+
+namespace weir::detail {
+
+/// The table behind aggregation, joins and keyed state.
+///
+/// Entries lie side by side in order of arrival, so frequent keys, which arrive early, share cache lines. Look-ups go
+/// a batch at a time: `prepare` hashes every key, and `find` prefetches for the look-ups that follow it.
+template <class Key, class Value>
+class HashTable {
+ public:
+  using Entry = std::pair<Key, Value>;
+
+  /// Starts a batch of `count` look-ups, where `key_at(row)` gives the key of each.
+  template <class KeyAt>
+  void prepare(std::size_t count, KeyAt key_at) {
+    hashes_.resize(count + slot_lead);
+    std::uint32_t* hashes = hashes_.data();
+    for (std::size_t row = 0; row < count; ++row) hashes[row] = static_cast<std::uint32_t>(weir::hash(key_at(row)));
+    for (std::size_t row = 0; row < slot_lead; ++row) __builtin_prefetch(&index_.home(hashes[row]));
+    lookups_ += count;
+  }
+
+  /// The entry for the key in `row` of the prepared batch, or null. It stays put until the next `insert`.
+  Entry* find(std::size_t row, const Key& key) {
+    const std::uint32_t* hashes = hashes_.data() + row;
+    Entry* entries = entries_.data();
+    __builtin_prefetch(&index_.home(hashes[slot_lead]));
+    const auto soon = std::bit_cast<std::uintptr_t>(entries) + index_.home(hashes[entry_lead]).entry * sizeof(Entry);
+    __builtin_prefetch(std::bit_cast<const void*>(soon - sizeof(Entry)));
+    __builtin_prefetch(std::bit_cast<const void*>(soon - 1));
+    const std::uint32_t found =
+        index_.find(*hashes, [&](std::uint32_t at) { return equal(entries[at - 1].first, key); });
+    return found ? entries + (found - 1) : nullptr;
+  }
+
+  /// Adds the key that `find` has just missed.
+  template <class K, class V>
+  [[gnu::noinline]] Entry& insert(std::size_t row, K&& key, V&& value) {
+    Entry& entry = entries_.emplace_back(std::forward<K>(key), std::forward<V>(value));
+    index_.add(hashes_[row]);
+    heap_ += heap_bytes(entry);
+    return entry;
+  }
+
+  std::span<Entry> entries() { return entries_; }
+
+  /// The table's memory. Values may grow in place, so what they own is counted again now and then: each time the
+  /// look-ups have grown by an eighth, and never so rarely that one recount is less than a trifle per look-up.
+  std::size_t bytes() {
+    if (may_own_memory<Value>() && lookups_ >= next_recount_) {
+      heap_ = 0;
+      for (const Entry& entry : entries_) heap_ += heap_bytes(entry);
+      next_recount_ = lookups_ + std::min(lookups_ / 8, 4 * entries_.size() + heap_ / 16);
+    }
+    return index_.bytes() + entries_.size() * sizeof(Entry) + heap_;
+  }
+
+ private:
+  // How many rows ahead the slot is prefetched, and then the entry that it names.
+  static constexpr std::size_t slot_lead = 32;
+  static constexpr std::size_t entry_lead = 16;
+
+  HashIndex index_;
+  PageVector<Entry> entries_;
+  std::vector<std::uint32_t> hashes_;
+  std::size_t heap_ = 0;
+  std::size_t lookups_ = 0;
+  std::size_t next_recount_ = 0;
+};
+
+}  // namespace weir::detail

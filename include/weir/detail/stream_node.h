@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "weir/detail/operators/lines.h"
+#include "weir/detail/partitioning.h"
+#include "weir/detail/runtime/logic.h"
+
+namespace weir::plan {
+struct Transformation;
+}
+
+namespace weir::detail {
+
+class Engine;
+using Site = std::source_location;
+
+/// A `Stream` without its element type: a transformation, and the engine that records it.
+class StreamNode {
+ public:
+  StreamNode(std::shared_ptr<Engine> engine, std::shared_ptr<plan::Transformation> transformation)
+      : engine_(std::move(engine)), transformation_(std::move(transformation)) {}
+
+  void set_name(std::string name) const;
+  void set_uid(std::string uid) const;
+  void set_parallelism(int parallelism) const;
+  void set_max_parallelism(int max_parallelism) const;
+  void set_slot_sharing_group(std::string group) const;
+  void set_chaining(plan::Chaining chaining) const;
+
+  StreamNode apply(std::string name, Site site, Logic logic, bool stateful) const;
+  StreamNode partition(plan::Partitioning partitioning, Site site, Logic logic = {}) const;
+  StreamNode unite(const StreamNode& other, Site site) const;
+  StreamNode sink(std::string name, Site site, Logic logic) const;
+  StreamNode print(Site site, LineFormat format) const;
+  StreamNode write_text(Site site, const std::string& folder, LineFormat format) const;
+  std::vector<BatchPtr> collect(Site site, const RecordType* type) const;
+
+ private:
+  /// Throws, and changes nothing, if the step has no settings or the new one is wrong.
+  template <class Change>
+  void configure(std::string_view setting, Change change) const;
+  StreamNode add(plan::Transformation step, Logic logic) const;
+
+  std::shared_ptr<Engine> engine_;
+  std::shared_ptr<plan::Transformation> transformation_;
+};
+
+}  // namespace weir::detail

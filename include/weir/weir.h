@@ -1,0 +1,16 @@
+#pragma once
+
+#include "weir/codec.h"
+#include "weir/context.h"
+#include "weir/dataset.h"
+#include "weir/decimal.h"
+#include "weir/emitter.h"
+#include "weir/error.h"
+#include "weir/format.h"
+#include "weir/function.h"
+#include "weir/main.h"
+#include "weir/options.h"
+#include "weir/print.h"
+#include "weir/stream.h"
+#include "weir/text.h"
+#include "weir/words.h"

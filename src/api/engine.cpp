@@ -1,0 +1,150 @@
+#include "api/engine.h"
+
+#include <random>
+#include <utility>
+
+#include "base/errors.h"
+#include "base/machine.h"
+#include "plan/explain/explain.h"
+#include "runtime/embedded/embedded_host.h"
+#include "runtime/stream_job.h"
+#include "weir/clock.h"
+#include "weir/file_system.h"
+
+namespace weir::detail {
+namespace {
+
+Options with_defaults(Options options) {
+  if (options.parallelism < 0) fail("the parallelism cannot be ", options.parallelism);
+  if (options.threads < 0) fail("the number of threads cannot be ", options.threads);
+  if (const auto most = options.max_parallelism; most && (*most < 1 || *most > plan::key_group_limit)) {
+    fail("the maximum parallelism is from 1 to ", plan::key_group_limit, ", not ", *most);
+  }
+  if (options.threads == 0 || options.memory == 0) {
+    const MachineLimits machine = machine_limits();
+    if (options.threads == 0) options.threads = machine.cores;
+    // The rest is for the program's own data, and for what the budget learns of a batch late.
+    if (options.memory == 0) options.memory = machine.memory / 10 * 6;
+  }
+  if (!options.clock) options.clock = real_clock();
+  if (!options.file_system) options.file_system = local_file_system();
+  return options;
+}
+
+}  // namespace
+
+/// Makes a job reachable by `cancel` for as long as it runs.
+class Engine::Running {
+ public:
+  explicit Running(Engine& engine) : engine_(engine) {
+    const std::lock_guard lock(engine_.running_mutex_);
+    entry_ = engine_.running_.emplace(engine_.running_.end());
+  }
+  Running(const Running&) = delete;
+  ~Running() {
+    const std::lock_guard lock(engine_.running_mutex_);
+    engine_.running_.erase(entry_);
+  }
+
+  std::stop_token token() const { return entry_->get_token(); }
+
+ private:
+  Engine& engine_;
+  std::list<std::stop_source>::iterator entry_;
+};
+
+Engine::Engine(Options options) : options_(with_defaults(std::move(options))), budget_(options_.memory) {
+  const Services services{budget_, *options_.file_system, *options_.clock, options_.force_encoding};
+  host_ = std::make_unique<EmbeddedHost>(services, options_.threads);
+}
+
+std::optional<int> Engine::stated_parallelism() const {
+  return options_.parallelism > 0 ? std::optional(options_.parallelism) : std::nullopt;
+}
+
+plan::Node Engine::new_rdd(std::string name, std::source_location site, OperatorFactory make) {
+  return {rdds_++, std::move(name), site, make ? std::make_shared<const Logic>(std::move(make)) : nullptr};
+}
+
+plan::TransformationPtr Engine::record(plan::Transformation step, Logic logic) {
+  step.validate();
+  step.id = ++transformations_;
+  step.logic = std::make_shared<const Logic>(std::move(logic));
+  auto shared = plan::share(std::move(step));
+  if (!shared->is_virtual() && !shared->inputs.empty()) recorded_.push_back(shared);
+  return shared;
+}
+
+plan::StreamSettings Engine::stream_settings(std::string job_name) const {
+  return {std::move(job_name), options_.mode, {parallelism(), options_.max_parallelism, options_.chaining}};
+}
+
+std::vector<BatchPtr> Engine::execute(const std::string& job_name) {
+  if (options_.explain) throw Explained{explain(job_name, *options_.explain)};
+  const std::vector<plan::TransformationPtr> recorded = std::exchange(recorded_, {});
+  return run(*make_stream_job({recorded, stream_settings(job_name)}), job_name);
+}
+
+std::string Engine::explain(std::string job_name, ExplainFormat format) const {
+  return plan::explain(recorded_, stream_settings(std::move(job_name)), format);
+}
+
+std::vector<BatchPtr> Engine::run(const Job& job, const std::string& name) {
+  const Running running(*this);
+  const std::vector<Committer*> committers = job.committers();
+  const auto start = options_.clock->now();
+  log(LogLevel::info, concat(name, ": started with ", counted(job.execution().subtasks, "task")));
+  std::vector<BatchPtr> result;
+  try {
+    for (Committer* committer : committers) committer->prepare();
+    result = host_->run(job, running.token());
+    for (Committer* committer : committers) committer->commit();
+  } catch (...) {
+    abort(committers);
+    throw;
+  }
+  const auto taken = std::chrono::round<std::chrono::milliseconds>(options_.clock->now() - start);
+  log(LogLevel::info, concat(name, ": finished in ", taken.count(), " ms"));
+  return result;
+}
+
+void Engine::abort(const std::vector<Committer*>& committers) const {
+  for (Committer* committer : committers) {
+    try {
+      committer->abort();
+    } catch (const std::exception& error) {
+      log(LogLevel::warning, concat("the failed job's output was left behind: ", error.what()));
+    }
+  }
+}
+
+bool Engine::cancel() {
+  std::unique_lock lock(running_mutex_);
+  std::list<std::stop_source> jobs = running_;
+  lock.unlock();
+  for (std::stop_source& job : jobs) job.request_stop();
+  return !jobs.empty();
+}
+
+std::string Engine::logged(const std::function<std::string()>& compute) {
+  DriverLog* entries = options_.driver_log.get();
+  if (!entries) return compute();
+  const std::lock_guard lock(log_mutex_);
+  if (std::optional<std::string> entry = entries->replay()) return *std::move(entry);
+  std::string entry = compute();
+  entries->record(entry);
+  return entry;
+}
+
+std::uint64_t Engine::new_run_id() {
+  return on_driver([] {
+    std::random_device random;
+    return std::uniform_int_distribution<std::uint64_t>()(random);
+  });
+}
+
+void Engine::log(LogLevel level, const std::string& message) const {
+  if (options_.logger) options_.logger(level, message);
+}
+
+}  // namespace weir::detail

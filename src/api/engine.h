@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "plan/stream_graph.h"
+#include "runtime/job.h"
+#include "weir/codec.h"
+#include "weir/options.h"
+
+namespace weir::detail {
+
+/// What a `Context` and the handles made from it share: options, the budget, the host, and the counters of ids.
+class Engine {
+ public:
+  explicit Engine(Options options);
+
+  const Options& options() const { return options_; }
+  MemoryBudget& budget() { return budget_; }
+
+  /// The default parallelism if one was given, as Spark's partitioner rule needs to know.
+  std::optional<int> stated_parallelism() const;
+  int parallelism() const { return stated_parallelism().value_or(options_.threads); }
+
+  plan::Node new_rdd(std::string name, std::source_location site, OperatorFactory make);
+
+  /// Gives the step its id, and notes it for the next stream job if it is an operator or sink.
+  plan::TransformationPtr record(plan::Transformation step, Logic logic);
+
+  /// Runs what was recorded, and forgets it.
+  std::vector<BatchPtr> execute(const std::string& job_name);
+  std::string explain(std::string job_name, ExplainFormat format) const;
+  void forget_recorded() { recorded_.clear(); }
+
+  /// Runs a job and commits its sinks, or takes back what they wrote.
+  std::vector<BatchPtr> run(const Job& job, const std::string& name);
+  bool cancel();
+
+  std::string logged(const std::function<std::string()>& compute);
+
+  template <class Compute>
+  auto on_driver(Compute compute) {
+    return decode<decltype(compute())>(logged([&] { return encode(compute()); }));
+  }
+
+  /// Tells one run's output from another's.
+  std::uint64_t new_run_id();
+
+ private:
+  class Running;
+
+  plan::StreamSettings stream_settings(std::string job_name) const;
+  void abort(const std::vector<Committer*>& committers) const;
+  void log(LogLevel level, const std::string& message) const;
+
+  Options options_;
+  MemoryBudget budget_;
+  std::unique_ptr<Host> host_;
+  std::atomic<int> rdds_ = 0;
+  int transformations_ = 0;
+  std::vector<plan::TransformationPtr> recorded_;
+
+  std::mutex running_mutex_;
+  std::list<std::stop_source> running_;
+  std::mutex log_mutex_;
+};
+
+}  // namespace weir::detail

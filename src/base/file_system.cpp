@@ -1,0 +1,103 @@
+#include "weir/file_system.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "base/descriptor.h"
+#include "base/errors.h"
+
+namespace weir {
+namespace {
+
+using detail::fail_system;
+using detail::uninterrupted;
+
+class LocalFile final : public InputFile, public OutputFile {
+ public:
+  LocalFile(std::string path, int flags, std::string_view action)
+      : path_(std::move(path)), fd_(uninterrupted([&] { return ::open(path_.c_str(), flags | O_CLOEXEC, 0666); })) {
+    if (!fd_) fail_system(errno, action, path_);
+  }
+
+  std::size_t read_at(std::uint64_t offset, std::span<char> into) override {
+    const auto count =
+        uninterrupted([&] { return ::pread(fd_.get(), into.data(), into.size(), static_cast<off_t>(offset)); });
+    if (count < 0) fail_system(errno, "read", path_);
+    return count;
+  }
+
+  void append(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const auto count = uninterrupted([&] { return ::write(fd_.get(), bytes.data(), bytes.size()); });
+      if (count < 0) fail_system(errno, "write", path_);
+      bytes.remove_prefix(count);
+    }
+  }
+
+  void close() override {
+    if (::close(fd_.release()) < 0) fail_system(errno, "write", path_);
+  }
+
+ private:
+  std::string path_;
+  detail::Descriptor fd_;
+};
+
+class LocalFileSystem final : public FileSystem {
+ public:
+  std::optional<FileStatus> status(const std::string& path) override {
+    struct stat facts{};
+    if (::stat(path.c_str(), &facts) < 0) {
+      if (errno == ENOENT) return std::nullopt;
+      fail_system(errno, "look at", path);
+    }
+    using enum FileStatus::Kind;
+    const auto kind = S_ISREG(facts.st_mode) ? file : S_ISDIR(facts.st_mode) ? folder : other;
+    return FileStatus{kind, static_cast<std::uint64_t>(facts.st_size)};
+  }
+
+  std::vector<std::string> list(const std::string& folder) override {
+    std::vector<std::string> names;
+    attempt("list", folder, [&] {
+      for (const auto& entry : std::filesystem::directory_iterator(folder)) names.push_back(entry.path().filename());
+    });
+    return names;
+  }
+
+  std::unique_ptr<InputFile> open(const std::string& path) override {
+    return std::make_unique<LocalFile>(path, O_RDONLY, "open");
+  }
+
+  std::unique_ptr<OutputFile> create(const std::string& path) override {
+    return std::make_unique<LocalFile>(path, O_WRONLY | O_CREAT | O_EXCL, "create");
+  }
+
+  void create_folder(const std::string& path) override {
+    attempt("create", path, [&] { std::filesystem::create_directories(path); });
+  }
+
+  void rename(const std::string& from, const std::string& to) override {
+    attempt("rename", from, [&] { std::filesystem::rename(from, to); });
+  }
+
+  void remove(const std::string& path) override {
+    attempt("remove", path, [&] { std::filesystem::remove_all(path); });
+  }
+
+ private:
+  static void attempt(std::string_view action, const std::string& path, auto call) {
+    try {
+      call();
+    } catch (const std::filesystem::filesystem_error& error) {
+      fail_system(error.code().value(), action, path);
+    }
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<FileSystem> local_file_system() { return std::make_shared<LocalFileSystem>(); }
+
+}  // namespace weir

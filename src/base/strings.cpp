@@ -1,0 +1,40 @@
+#include "base/strings.h"
+
+#include <array>
+
+namespace weir::detail {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return concat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+std::string spell_bytes(std::size_t bytes) {
+  constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB"};
+  std::size_t unit = 0;
+  while (unit + 1 < units.size() && bytes >> (10 * unit) >= 1024) ++unit;
+  const std::size_t whole = bytes >> (10 * unit);
+  const std::size_t tenths = (bytes - (whole << (10 * unit))) * 10 >> (10 * unit);
+  return concat(whole, tenths ? concat('.', tenths) : "", ' ', units[unit]);
+}
+
+std::string spell_site(const std::source_location& site) {
+  const std::string_view path = site.file_name();
+  return concat(path.substr(path.rfind('/') + 1), ':', site.line());
+}
+
+std::string one_line(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string line;
+  for (const unsigned char byte : text) {
+    if (byte == '\n') {
+      line += "\\n";
+    } else if (byte < ' ' || byte == 127) {
+      line += concat("\\x", digits[byte / 16], digits[byte % 16]);
+    } else {
+      line += static_cast<char>(byte);
+    }
+  }
+  return line;
+}
+
+}  // namespace weir::detail

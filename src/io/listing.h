@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "weir/file_system.h"
+
+namespace weir::detail {
+
+struct ListedFile {
+  std::string path;
+
+  /// As it was when listed. What is appended later is not read.
+  std::uint64_t size;
+};
+
+using Listing = std::vector<ListedFile>;
+
+/// The file at `path`, or those in and below that folder in name order, less names that start with `_` or `.`.
+/// Throws if there is none.
+Listing list_input(FileSystem& files, const std::string& path);
+
+std::uint64_t total_size(const Listing& listing);
+
+}  // namespace weir::detail

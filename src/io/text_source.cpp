@@ -1,0 +1,120 @@
+#include "io/text_source.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "io/line_cutter.h"
+#include "weir/detail/runtime/split_source.h"
+
+namespace weir::detail {
+namespace {
+
+/// The files laid end to end.
+struct Input {
+  explicit Input(Listing listing) : files(std::move(listing)) {
+    for (const ListedFile& file : files) starts.push_back(starts.back() + file.size);
+  }
+
+  std::uint64_t size() const { return starts.back(); }
+
+  /// Adds the parts of files that lie in a range of all the bytes.
+  void cut(std::uint64_t begin, std::uint64_t end, std::deque<Split>& splits) const {
+    std::size_t file = std::ranges::upper_bound(starts, begin) - starts.begin() - 1;
+    for (; starts[file] < end; ++file) {
+      splits.push_back(
+          {file, std::max(begin, starts[file]) - starts[file], std::min(end, starts[file + 1]) - starts[file]});
+    }
+  }
+
+  Listing files;
+  std::vector<std::uint64_t> starts{0};
+};
+
+/// Reads the next bytes of a split that ends at `end`. Returns false once all its lines have been emitted.
+bool feed(LineCutter& cutter, InputFile& file, const ListedFile& listed, std::uint64_t end) {
+  // Large enough to spread the cost of a call, and small enough to stay in the L2 cache.
+  constexpr std::uint64_t block = 128 << 10;
+  constexpr std::uint64_t usual_line = 1 << 10;
+  const std::uint64_t offset = cutter.next_read();
+  const std::uint64_t wanted =
+      std::min({block, listed.size - offset, (offset < end ? end - offset : offset - end) + usual_line});
+  const std::size_t count = wanted == 0 ? 0 : file.read_at(offset, cutter.space(wanted));
+  if (count == 0 && wanted > 0) fail("the file has shrunk from ", listed.size, " bytes while it was being read");
+  cutter.add(count);
+  return count > 0 && cutter.progress() < end;
+}
+
+class TextSource final : public SplitSource {
+ public:
+  TextSource(const Placement& placement, std::shared_ptr<const Input> input, Dealing dealing, TextOptions options)
+      : SplitSource(placement, deal(*input, dealing, placement.info)),
+        input_(std::move(input)),
+        cutter_(task().budget, "\n", options, [this](Batch& batch) { outlet().emit(batch); }) {}
+
+  void trace(Origin& origin) override {
+    if (!reading_) return;
+    const std::string& path = input_->files[reading_->file].path;
+    try {
+      const std::uint64_t line = lines_before(*reading_) + cutter_.lines_before() + origin.row.value_or(0) + 1;
+      origin.position = concat(origin.row ? "line " : "a line from ", line, " of ", path);
+    } catch (const Error&) {
+      origin.position = concat("a line after byte ", reading_->begin, " of ", path);
+    }
+  }
+
+ private:
+  static std::deque<Split> deal(const Input& input, Dealing dealing, const TaskInfo& info) {
+    std::deque<Split> splits;
+    if (dealing == Dealing::stretches) {
+      const Split stretch = share(input.size(), info.index, info.parallelism);
+      input.cut(stretch.begin, stretch.end, splits);
+    } else {
+      const std::uint64_t chunk = std::clamp<std::uint64_t>(input.size() / info.parallelism + 1, 1, 1 << 20);
+      for (std::uint64_t begin = chunk * info.index; begin < input.size(); begin += chunk * info.parallelism) {
+        input.cut(begin, std::min(begin + chunk, input.size()), splits);
+      }
+    }
+    return splits;
+  }
+
+  void read(Split& split) override {
+    const ListedFile& listed = input_->files.at(split.file);
+    if (!reading_) {
+      if (open_file_ != split.file) file_ = task().files.open(listed.path);
+      open_file_ = split.file;
+      cutter_.restart(split.begin, split.end);
+      reading_ = split;
+    }
+    if (feed(cutter_, *file_, listed, split.end)) {
+      split.begin = std::max(split.begin, cutter_.progress());
+    } else {
+      split.begin = split.end;
+      reading_.reset();
+    }
+  }
+
+  /// Counted only when an error needs it.
+  std::uint64_t lines_before(const Split& split) {
+    LineCutter counter(task().budget, "\n", {.require_utf8 = false}, [](Batch&) {});
+    counter.restart(0, split.begin);
+    for (bool more = split.begin > 0; more;) {
+      if (task().info.stop.stop_requested()) throw Cancelled();
+      more = feed(counter, *file_, input_->files[split.file], split.begin);
+    }
+    return counter.lines_before();
+  }
+
+  std::shared_ptr<const Input> input_;
+  LineCutter cutter_;
+  std::unique_ptr<InputFile> file_;
+  std::optional<std::uint64_t> open_file_;
+  std::optional<Split> reading_;  // as it was at its start
+};
+
+}  // namespace
+
+OperatorFactory text_source(Listing listing, Dealing dealing, TextOptions options) {
+  return factory<TextSource>(std::make_shared<const Input>(std::move(listing)), dealing, options);
+}
+
+}  // namespace weir::detail

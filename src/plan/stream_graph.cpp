@@ -1,0 +1,161 @@
+#include "plan/stream_graph.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <utility>
+
+#include "base/errors.h"
+
+namespace weir::plan {
+namespace {
+
+using detail::concat;
+using detail::fail;
+using detail::spell_site;
+using Kind = Transformation::Kind;
+
+class Generator {
+ public:
+  Generator(StreamGraph& graph, GeneratorObserver* observer) : graph_(graph), observer_(observer) {}
+
+  void transform(const Transformation& root) {
+    std::vector<std::pair<const Transformation*, std::size_t>> stack;  // with the number of inputs seen to
+    const auto reach = [&](const Transformation& step, const Transformation* reader) {
+      if (observer_) observer_->reached(step, reader, already_transformed_);
+      if (!already_transformed_.contains(step.id)) stack.emplace_back(&step, 0);
+    };
+    reach(root, nullptr);
+    while (!stack.empty()) {
+      const Transformation& step = *stack.back().first;
+      if (const std::size_t input = stack.back().second++; input < step.inputs.size()) {
+        reach(*step.inputs[input], &step);
+      } else {
+        already_transformed_.emplace(step.id, step.is_virtual() ? nullptr : &add_node(step));
+        if (observer_) observer_->translated(step, graph_, already_transformed_);
+        stack.pop_back();
+      }
+    }
+  }
+
+ private:
+  /// A way up from an operator through virtual steps.
+  struct Path {
+    const Transformation* at;
+    const Transformation* partition = nullptr;
+    std::optional<std::string> tag{};
+  };
+
+  StreamNode& add_node(const Transformation& step) {
+    const StreamSettings::Execution& defaults = graph_.settings.execution;
+    StreamNode& node = graph_.nodes[step.id];
+    node.id = step.id;
+    node.name = step.display_name();
+    node.parallelism = step.parallelism.value_or(defaults.parallelism);
+    node.max_parallelism = step.max_parallelism ? step.max_parallelism : defaults.max_parallelism;
+    node.keyed = std::ranges::any_of(step.inputs, &Transformation::is_key_by);
+    node.transformation = &step;
+    for (int side = 1; const TransformationPtr& input : step.inputs) {
+      add_edges(*input, node, step.kind == Kind::two_input ? side++ : 0);
+    }
+    node.slot_sharing_group = step.slot_sharing_group.value_or(inherited_group(node));
+    return node;
+  }
+
+  /// Every path up to an operator is an edge. The partitioning nearest the reader wins.
+  void add_edges(const Transformation& input, StreamNode& target, int side) {
+    std::vector<Path> paths{{&input}};
+    while (!paths.empty()) {
+      Path path = std::move(paths.back());
+      paths.pop_back();
+      const Transformation& step = *path.at;
+      if (!step.is_virtual()) {
+        add_edge(graph_.nodes.at(step.id), target, side, path);
+        continue;
+      }
+      if (step.kind == Kind::partition && !path.partition) path.partition = &step;
+      if (step.kind == Kind::side_output) path.tag = step.tag;
+      for (const TransformationPtr& above : std::views::reverse(step.inputs)) {
+        paths.push_back({above.get(), path.partition, path.tag});
+      }
+    }
+  }
+
+  void add_edge(StreamNode& source, StreamNode& target, int side, const Path& path) {
+    const bool same_width = source.parallelism == target.parallelism;
+    const Partitioning by_default = same_width ? Partitioning::forward : Partitioning::rebalance;
+    const Partitioning partitioning = path.partition ? path.partition->partitioning : by_default;
+    if (partitioning == Partitioning::forward && !same_width) {
+      fail("forward at ", spell_site(path.partition->site), " needs equal parallelism, but ", source.name, " has ",
+           source.parallelism, " and ", target.name, " has ", target.parallelism, "; use rebalance or rescale");
+    }
+    if (graph_.edges.size() == edge_limit) fail("the job has more than ", edge_limit, " edges");
+
+    std::string id =
+        concat(source.name, '-', source.id, '_', target.name, '-', target.id, '_', side, '_', name_of(partitioning));
+    id += concat('_', edges_with_id_[id]++);
+    source.out_edges.push_back(static_cast<int>(graph_.edges.size()));
+    target.in_edges.push_back(static_cast<int>(graph_.edges.size()));
+    graph_.edges.push_back({std::move(id), source.id, target.id, side, partitioning, path.partition, path.tag});
+  }
+
+  std::string inherited_group(const StreamNode& node) const {
+    const auto group_of = [&](int edge) { return graph_.nodes.at(graph_.edges[edge].source).slot_sharing_group; };
+    const bool agree = std::ranges::adjacent_find(node.in_edges, std::not_equal_to{}, group_of) == node.in_edges.end();
+    return agree && !node.in_edges.empty() ? group_of(node.in_edges.front()) : "default";
+  }
+
+  StreamGraph& graph_;
+  GeneratorObserver* observer_;
+  AlreadyTransformed already_transformed_;
+  std::map<std::string, int> edges_with_id_;
+};
+
+Mode resolve_mode(const StreamGraph& graph) {
+  const Mode asked = graph.settings.mode;
+  for (const StreamNode& node : std::views::values(graph.nodes)) {
+    if (node.transformation->bounded) continue;
+    if (asked != Mode::batch) return Mode::streaming;
+    fail(node.name, " at ", spell_site(node.transformation->site), " never ends, so the job cannot run in batch mode");
+  }
+  return asked == Mode::streaming ? Mode::streaming : Mode::batch;
+}
+
+void assign_state_ids(StreamGraph& graph) {
+  std::map<std::string, int> count_of_kind;
+  std::map<std::string, StreamNode*> owners;
+  for (StreamNode& node : std::views::values(graph.nodes)) {
+    const Transformation& step = *node.transformation;
+    if (!step.stateful && !step.uid) continue;
+    node.state_id = step.uid          ? "uid " + *step.uid
+                    : step.given_name ? "name " + *step.given_name
+                                      : concat(node.name, " #", ++count_of_kind[node.name]);
+    const auto [owner, is_first] = owners.emplace(node.state_id, &node);
+    if (is_first) continue;
+    if (step.uid) {
+      fail("the operators at ", spell_site(owner->second->transformation->site), " and ", spell_site(step.site),
+           " have the same uid, ", *step.uid);
+    }
+    node.state_id = owner->second->state_id = "";
+  }
+}
+
+}  // namespace
+
+StreamGraph generate_stream_graph(std::span<const TransformationPtr> recorded, StreamSettings settings,
+                                  GeneratorObserver* observer) {
+  if (recorded.empty()) fail("there is no job to run: add a sink, such as print(), to a Stream before execute()");
+  StreamGraph graph{std::move(settings)};
+  Generator generator(graph, observer);
+  for (const TransformationPtr& step : recorded) generator.transform(*step);
+  graph.mode = resolve_mode(graph);
+  assign_state_ids(graph);
+  return graph;
+}
+
+std::string_view name_of(Partitioning partitioning) {
+  constexpr std::array names{"FORWARD", "REBALANCE", "RESCALE", "SHUFFLE", "BROADCAST", "GLOBAL", "HASH"};
+  return names[std::to_underlying(partitioning)];
+}
+
+}  // namespace weir::plan

@@ -1,0 +1,39 @@
+#include "weir/main.h"
+
+#include "base/errors.h"
+#include "program/command_line.h"
+#include "program/report.h"
+#include "program/signals.h"
+#include "weir/context.h"
+
+namespace weir {
+namespace {
+
+void run(Options options, const std::function<void(Context&)>& body) {
+  Context context(std::move(options));
+  const detail::SignalWatch signals([&] { return context.cancel(); });
+  try {
+    body(context);
+  } catch (const Explained& explained) {
+    detail::print_lines(explained.plan);
+  }
+  // What the program printed must have arrived before it claims success.
+  detail::print_lines("");
+}
+
+}  // namespace
+
+int main(int argc, char** argv, Program program, const std::function<void(Context&)>& body) {
+  int status = 0;
+  try {
+    if (const auto early = detail::read_command_line(argc, argv, program)) return *early;
+    run(std::move(program.options), body);
+  } catch (...) {
+    detail::report(detail::program_name(argc, argv), detail::describe(std::current_exception()));
+    status = 1;
+  }
+  const int signal = detail::SignalWatch::caught();
+  return signal ? 128 + signal : status;
+}
+
+}  // namespace weir

@@ -1,0 +1,56 @@
+#include "runtime/embedded/channels.h"
+
+#include "weir/error.h"
+
+namespace weir::detail {
+
+void Credit::take(std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  if (in_flight_ >= limit_) changed_.wait(lock, [this] { return closed_ || worth_waking(); });
+  if (closed_) throw Cancelled();
+  in_flight_ += bytes;
+}
+
+void Credit::give_back(std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  in_flight_ -= bytes;
+  const bool wake = worth_waking();
+  lock.unlock();
+  if (wake) changed_.notify_one();
+}
+
+void Credit::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  changed_.notify_one();
+}
+
+void Inbox::put(Message message) {
+  std::unique_lock lock(mutex_);
+  messages_.push_back(std::move(message));
+  lock.unlock();
+  changed_.notify_one();
+}
+
+std::optional<Message> Inbox::try_take() {
+  const std::lock_guard lock(mutex_);
+  if (closed_) throw Cancelled();
+  if (messages_.empty()) return std::nullopt;
+  std::optional message = std::move(messages_.front());
+  messages_.pop_front();
+  return message;
+}
+
+void Inbox::wait() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return closed_ || !messages_.empty(); });
+  if (closed_) throw Cancelled();
+}
+
+void Inbox::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  changed_.notify_one();
+}
+
+}  // namespace weir::detail

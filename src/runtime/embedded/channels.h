@@ -1,0 +1,69 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "weir/detail/runtime/operator.h"
+
+namespace weir::detail {
+
+/// Back pressure: bounds the bytes that one producer has in flight, over all its channels.
+class Credit {
+ public:
+  explicit Credit(std::size_t limit) : limit_(limit) {}
+
+  /// Blocks while the limit is reached, so what is in flight exceeds it by one message at most. Throws `Cancelled` once
+  /// closed.
+  void take(std::size_t bytes);
+  void give_back(std::size_t bytes);
+  void close();
+
+ private:
+  /// A blocked producer sleeps until half has come back, so that threads do not swap for every batch.
+  bool worth_waking() const { return in_flight_ <= limit_ / 2; }
+
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t in_flight_ = 0;
+  bool closed_ = false;
+};
+
+/// Batches, watermarks and the end travel in one queue, so they keep their order.
+struct Message {
+  enum class Kind { batch, watermark, end };
+
+  Kind kind;
+  BatchPtr batch{};
+  Time time = 0;
+
+  /// Which of the reader's inputs it is for, and which of that input's producers sent it.
+  int input = 0;
+  int channel = 0;
+
+  /// To give back once the message has been dealt with.
+  Credit* credit = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// The one queue of a streaming subtask. Its producers' credits bound it.
+class Inbox {
+ public:
+  void put(Message message);
+
+  /// These throw `Cancelled` once closed.
+  std::optional<Message> try_take();
+  void wait();
+
+  void close();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Message> messages_;
+  bool closed_ = false;
+};
+
+}  // namespace weir::detail

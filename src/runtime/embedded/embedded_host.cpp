@@ -1,0 +1,23 @@
+#include "runtime/embedded/embedded_host.h"
+
+#include "base/errors.h"
+#include "runtime/embedded/pipelined.h"
+#include "runtime/embedded/staged.h"
+
+namespace weir::detail {
+
+std::vector<BatchPtr> EmbeddedHost::run(const Job& job, std::stop_token cancel) {
+  // It would wait for the pool that it is part of, and could never work on a cluster.
+  if (on_task_thread())
+    fail("a job cannot start inside a function of another job; collect first, and capture the result");
+  Run run(job, services_);
+  const std::stop_callback on_cancel(cancel, [&] { run.fail(std::make_exception_ptr(Cancelled())); });
+  if (job.graph().blocking) {
+    run_staged(run, pool_);
+  } else {
+    run_pipelined(run);
+  }
+  return run.outcome();
+}
+
+}  // namespace weir::detail

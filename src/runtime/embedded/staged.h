@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/embedded/run.h"
+#include "runtime/embedded/threads.h"
+
+namespace weir::detail {
+
+/// Runs a job whose exchanges are blocking: each vertex's tasks go to the pool once its parents are complete.
+/// Returns when no task is left.
+void run_staged(Run& run, ThreadPool& pool);
+
+}  // namespace weir::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "plan/execution_graph.h"
+#include "runtime/task.h"
+#include "weir/detail/runtime/logic.h"
+
+namespace weir::detail {
+
+/// The exchange whose batches, all sent to target 0, go back to the program.
+inline constexpr int result_exchange = -1;
+
+/// A planned job, and the means to start any of its tasks. The plan that it was made from must outlive it.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  virtual const plan::JobGraph& graph() const = 0;
+  virtual const plan::ExecutionGraph& execution() const = 0;
+
+  /// What travels through an exchange.
+  virtual const RecordType& type_of(int exchange) const = 0;
+
+  /// Starts the subtask `context.info.index` of the vertex with this index. Threads call it concurrently.
+  virtual std::unique_ptr<Task> open(int vertex, TaskContext& context) const = 0;
+
+  virtual std::vector<Committer*> committers() const = 0;
+};
+
+/// Runs jobs: on threads of this process, or on a cluster.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Returns the result exchange's batches in order of subtask, or throws the job's first failure. Either way, no task
+  /// is left running. Any thread may call it.
+  virtual std::vector<BatchPtr> run(const Job& job, std::stop_token cancel) = 0;
+};
+
+}  // namespace weir::detail

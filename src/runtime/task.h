@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+
+#include "weir/detail/runtime/operator.h"
+
+namespace weir::detail {
+
+/// Where a task's output goes. The host provides it, and may block in it for back pressure.
+class Output {
+ public:
+  /// `target` is a subtask of the exchange's reader, or a partition of a shuffle.
+  virtual void send(int exchange, int target, BatchPtr batch) = 0;
+
+  /// Goes to every target of every exchange, behind the batches sent so far.
+  virtual void watermark(Time time) = 0;
+
+ protected:
+  ~Output() = default;
+};
+
+/// The batches that all producers of an exchange sent to one target.
+struct TaskInput {
+  int exchange;
+  int target;
+};
+
+/// One subtask of a job vertex. It is passive: one thread calls it, and it emits only during a call. Channels, barrier
+/// alignment, retries and storage belong to the host, so it does not know what drives it.
+///
+/// A call that fails throws `JobError` or `Cancelled`, and the task must not be called again.
+class Task {
+ public:
+  virtual ~Task() = default;
+
+  /// What the host must feed it. A blocking host feeds them one after another, in this order, each when `poll` is idle.
+  virtual std::span<const TaskInput> inputs() const = 0;
+
+  /// Before any other call, with the pieces that this subtask now owns.
+  virtual void restore(std::span<const StatePiece> pieces) = 0;
+
+  /// Lets its own sources take one bounded step. It is done once they and all inputs have ended, with everything sent.
+  virtual Poll poll() = 0;
+
+  virtual void push(int input, Batch& batch) = 0;
+
+  /// The least watermark of the input's producers has risen.
+  virtual void watermark(int input, Time time) = 0;
+
+  virtual void end_input(int input) = 0;
+
+  /// Sends all buffered output. A host calls it before it waits for input.
+  virtual void flush() = 0;
+
+  /// A barrier: sends all buffered output, and gives the state as of the input so far.
+  virtual Snapshot snapshot(SnapshotScope scope) = 0;
+};
+
+}  // namespace weir::detail
