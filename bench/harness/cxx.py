@@ -8,7 +8,7 @@ from harness.cache import BENCH, CACHE, cached, fingerprint
 from harness.console import call
 from harness.machine import cpu_model
 
-_FLAGS = ("-std=c++26", "-O3", "-march=native", "-pthread", "-Wall", "-Wextra", "-Werror")
+_FLAGS = ("-std=c++23", "-O3", "-march=native", "-pthread", "-Wall", "-Wextra", "-Werror")
 
 
 @cache

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "weir/dataset.h"
+#include "weir/error.h"
 #include "weir/options.h"
 #include "weir/stream.h"
 

@@ -91,8 +91,8 @@ class Text {
   static detail::Words refer(std::string_view text, std::uint64_t tag) {
     return {std::bit_cast<std::uint64_t>(text.data()), text.size() | tag};
   }
-  static detail::Words own(std::string_view text);
-  detail::Words surrender();
+  [[gnu::cold]] static detail::Words own(std::string_view text);
+  [[gnu::cold]] detail::Words surrender();
   bool is_short() const { return words_.high < borrowed; }
 
   detail::Words words_;

@@ -21,6 +21,7 @@ class WordRange {
     explicit Iterator(const WordRange& range) : range_(&range), window_(range.scan(range.text_.data())) {}
 
     std::string_view operator*() const {
+      [[assume(window_.starts != 0 && window_.ends != 0)]];
       return {window_.starts_at + std::countr_zero(window_.starts), window_.ends_at + std::countr_zero(window_.ends)};
     }
     Iterator& operator++() {

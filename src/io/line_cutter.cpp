@@ -32,7 +32,7 @@ std::span<char> LineCutter::space(std::size_t wanted) {
     filled_ -= line_;
     batch_start_ = line_ = 0;
   }
-  if (filled_ > line_limit) fail("the line is longer than the limit of ", spell_bytes(line_limit));
+  if (filled_ > line_limit) refuse(0, "the line is longer than the limit of " + spell_bytes(line_limit));
   if (buffer_.size() < filled_ + wanted) {
     memory_.resize(filled_);
     buffer_.resize(filled_ + wanted);
@@ -103,13 +103,23 @@ void LineCutter::emit() {
   if (options_.require_utf8 && !is_utf8({buffer_.data() + batch_start_, line_ - batch_start_})) {
     const auto records = batch_.records();
     if (const auto bad = std::ranges::find_if_not(records, is_utf8); bad != records.end()) {
-      lines_before_ += bad - records.begin();
-      fail("the text is not UTF-8; convert it, or turn off TextOptions::require_utf8 to take the bytes as they are");
+      refuse(bad - records.begin(),
+             "the text is not UTF-8; convert it, or turn off TextOptions::require_utf8 to take the bytes as they are");
     }
   }
   emit_(batch_);
   batch_.clear();
   lines_before_ += lines;
+}
+
+void LineCutter::refuse(std::size_t row, const std::string& cause) {
+  refused_row_ = row;
+  throw Error(cause);
+}
+
+std::string LineCutter::spell_line(std::optional<std::size_t> row, std::uint64_t earlier) const {
+  if (refused_row_) row = refused_row_;
+  return concat("line ", earlier + lines_before_ + row.value_or(0) + 1, row ? "" : " or later");
 }
 
 }  // namespace weir::detail

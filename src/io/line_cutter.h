@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,14 +41,18 @@ class LineCutter {
   /// All lines that start before this offset have been emitted.
   std::uint64_t progress() const { return base_ + line_; }
 
-  /// How many lines came before the batch that is being emitted. After an error of its own, before the bad line.
+  /// How many lines came before the batch that is being emitted.
   std::uint64_t lines_before() const { return lines_before_; }
+
+  /// "line 7" after an error: the line that it refused, or else `row` of its batch. `earlier` lines precede its first.
+  std::string spell_line(std::optional<std::size_t> row, std::uint64_t earlier) const;
 
  private:
   void cut_at_line_ends();
   void cut_at_delimiter();
   void end_line(std::size_t end, std::size_t next);
   void emit();
+  [[noreturn]] void refuse(std::size_t row, const std::string& cause);
 
   std::string delimiter_;
   TextOptions options_;
@@ -60,6 +65,7 @@ class LineCutter {
   std::uint64_t base_ = 0;  // the offset of the buffer's first byte
   std::uint64_t end_ = endless;
   std::uint64_t lines_before_ = 0;
+  std::optional<std::size_t> refused_row_;
 
   // Places in the buffer, in order.
   std::size_t batch_start_ = 0;

@@ -60,10 +60,7 @@ class SocketSource final : public Operator {
     return {count == 0 ? Poll::Status::done : Poll::Status::more};
   }
 
-  void trace(Origin& origin) override {
-    const std::uint64_t line = cutter_.lines_before() + origin.row.value_or(0) + 1;
-    origin.position = concat(origin.row ? "line " : "a line from ", line, " of ", peer_);
-  }
+  void trace(Origin& origin) override { origin.position = concat(cutter_.spell_line(origin.row, 0), " of ", peer_); }
 
  private:
   std::string peer_;

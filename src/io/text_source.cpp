@@ -55,8 +55,7 @@ class TextSource final : public SplitSource {
     if (!reading_) return;
     const std::string& path = input_->files[reading_->file].path;
     try {
-      const std::uint64_t line = lines_before(*reading_) + cutter_.lines_before() + origin.row.value_or(0) + 1;
-      origin.position = concat(origin.row ? "line " : "a line from ", line, " of ", path);
+      origin.position = concat(cutter_.spell_line(origin.row, lines_before(*reading_)), " of ", path);
     } catch (const Error&) {
       origin.position = concat("a line after byte ", reading_->begin, " of ", path);
     }

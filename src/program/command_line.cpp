@@ -39,6 +39,11 @@ CLI::Validator one_of(std::vector<std::pair<std::string, Value>> choices, Target
           ""};
 }
 
+std::string plausible_budget(const std::string& bytes) {
+  const auto size = std::stoull(bytes);
+  return size >= 1ULL << 20 && size <= 1ULL << 50 ? "" : "give a size from 1MiB to 1PiB, with its unit";
+}
+
 void add_engine_options(CLI::App& app, Options& options) {
   const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
   app.option_defaults()->group("Engine");
@@ -49,7 +54,7 @@ void add_engine_options(CLI::App& app, Options& options) {
       ->check(positive);
   app.add_option("--memory", options.memory, "The memory budget, such as 512MiB (default: 60% of the usable memory)")
       ->transform(CLI::AsSizeValue(true).description(""))
-      ->check(CLI::Range(1UZ << 20, std::numeric_limits<std::size_t>::max()).description(""))
+      ->check(plausible_budget)
       ->type_name("SIZE");
   app.add_option("--mode", "How a Stream job runs: streaming (the default), batch or automatic")
       ->type_name("MODE")

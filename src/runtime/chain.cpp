@@ -35,7 +35,11 @@ void Chain::call(Node& node, Call call) {
   try {
     call();
   } catch (...) {
-    if (!failure_) failure_ = {&node, std::current_exception(), {node.op ? node.op->failed_row() : std::nullopt, ""}};
+    if (!failure_) {
+      failure_ = {&node, std::current_exception(), {node.op ? node.op->failed_row() : std::nullopt, ""}};
+      // A source that fails has emitted nothing that could be traced back to it.
+      if (node.op && node.depth == 0) node.op->trace(failure_->origin);
+    }
     throw;
   }
 }

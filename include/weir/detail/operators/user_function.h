@@ -74,9 +74,10 @@ class UserFunction {
 
 template <class Given>
 consteval bool require_copyable() {
-  static_assert(std::copy_constructible<Given>,
+  constexpr bool fits = std::copy_constructible<Given>;
+  static_assert(fits,
                 "each task needs its own copy of this function: make it copyable, or build it with weir::per_task");
-  return std::copy_constructible<Given>;
+  return fits;
 }
 
 }  // namespace weir::detail

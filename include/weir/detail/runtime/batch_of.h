@@ -87,7 +87,7 @@ class BatchOf final : public Batch {
     } else {
       std::construct_at(end_, std::forward<Value>(value));
     }
-    if (const std::size_t owned = heap_bytes(*end_++)) {
+    if (const std::size_t owned = heap_bytes(*end_++)) [[unlikely]] {
       owned_ += owned;
       if (owns_enough()) stop_ = begin_;
     }

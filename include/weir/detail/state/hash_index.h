@@ -17,7 +17,13 @@ class HashIndex {
 
   HashIndex() : slots_(mask_ + 1) {}
 
-  const Slot& home(std::uint32_t hash) const { return slots_[hash & mask_]; }
+  void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+
+  /// The entry that most likely has this hash, or 0. It never branches, so it is cheap to ask ahead of time.
+  std::uint32_t guess(std::uint32_t hash) const {
+    const std::size_t displaced = slots_[hash & mask_].hash != hash;
+    return slots_[(hash + displaced) & mask_].entry;
+  }
 
   /// The first entry with this hash that `is_it` accepts, or 0.
   template <class Accept>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,7 +26,8 @@ class HashTable {
     hashes_.resize(count + slot_lead);
     std::uint32_t* hashes = hashes_.data();
     for (std::size_t row = 0; row < count; ++row) hashes[row] = static_cast<std::uint32_t>(weir::hash(key_at(row)));
-    for (std::size_t row = 0; row < slot_lead; ++row) __builtin_prefetch(&index_.home(hashes[row]));
+    for (std::size_t row = 0; row < slot_lead; ++row) index_.prefetch(hashes[row]);
+    for (std::size_t row = 0; row < entry_lead; ++row) prefetch_entry(hashes[row]);
     lookups_ += count;
   }
 
@@ -33,10 +35,8 @@ class HashTable {
   Entry* find(std::size_t row, const Key& key) {
     const std::uint32_t* hashes = hashes_.data() + row;
     Entry* entries = entries_.data();
-    __builtin_prefetch(&index_.home(hashes[slot_lead]));
-    const auto soon = std::bit_cast<std::uintptr_t>(entries) + index_.home(hashes[entry_lead]).entry * sizeof(Entry);
-    __builtin_prefetch(std::bit_cast<const void*>(soon - sizeof(Entry)));
-    __builtin_prefetch(std::bit_cast<const void*>(soon - 1));
+    index_.prefetch(hashes[slot_lead]);
+    prefetch_entry(hashes[entry_lead]);
     const std::uint32_t found =
         index_.find(*hashes, [&](std::uint32_t at) { return equal(entries[at - 1].first, key); });
     return found ? entries + (found - 1) : nullptr;
@@ -66,8 +66,15 @@ class HashTable {
 
  private:
   // How many rows ahead the slot is prefetched, and then the entry that it names.
-  static constexpr std::size_t slot_lead = 32;
-  static constexpr std::size_t entry_lead = 16;
+  static constexpr std::size_t slot_lead = 64;
+  static constexpr std::size_t entry_lead = 32;
+
+  /// By address, since a guess of 0 lies before the first entry. An entry may straddle two cache lines.
+  void prefetch_entry(std::uint32_t hash) const {
+    const auto end = std::bit_cast<std::uintptr_t>(entries_.data()) + index_.guess(hash) * sizeof(Entry);
+    __builtin_prefetch(std::bit_cast<const void*>(end - sizeof(Entry)));
+    __builtin_prefetch(std::bit_cast<const void*>(end - 1));
+  }
 
   HashIndex index_;
   PageVector<Entry> entries_;

@@ -24,7 +24,7 @@ class KeyedState {
   }
 
   /// The key's state, value-initialised at first. The caller may change it, so it becomes dirty.
-  State& at(std::size_t row, const Key& key) {
+  [[gnu::always_inline]] State& at(std::size_t row, const Key& key) {
     auto* entry = table_.find(row, key);
     if (!entry) [[unlikely]] {
       entry = &table_.insert(row, key, State{});

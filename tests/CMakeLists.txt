@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+
+add_library(test_support STATIC support/helpers.cpp support/process.cpp)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC weir::weir GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PUBLIC
+  WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEIR_PROGRAMS_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_executable(stuck programs/stuck.cpp)
+target_link_libraries(stuck PRIVATE weir::weir)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER sources EXCLUDE REGEX /compile/[^/]*$)
+add_executable(weir_tests ${sources})
+target_link_libraries(weir_tests PRIVATE test_support)
+gtest_discover_tests(weir_tests DISCOVERY_MODE PRE_TEST)
+
+# These run the compiler, which no sanitizer would tell anything about.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_executable(ten_operators compile/ten_operators.cpp)
+  target_link_libraries(ten_operators PRIVATE weir::weir)
+
+  add_executable(compile_tests compile/compile_test.cpp)
+  target_link_libraries(compile_tests PRIVATE test_support)
+  target_compile_definitions(compile_tests PRIVATE
+    WEIR_COMPILER="${CMAKE_CXX_COMPILER}" WEIR_CMAKE="${CMAKE_COMMAND}" WEIR_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  gtest_discover_tests(compile_tests DISCOVERY_MODE PRE_TEST PROPERTIES RUN_SERIAL TRUE)
+endif()

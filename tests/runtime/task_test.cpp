@@ -1,0 +1,231 @@
+#include <map>
+
+#include "io/text_source.h"
+#include "runtime/embedded/embedded_host.h"
+#include "runtime/stream_job.h"
+#include "support/helpers.h"
+#include "weir/clock.h"
+#include "weir/context.h"
+
+// These drive tasks through the task interface alone, as a cluster's host does.
+namespace weir::test {
+namespace {
+
+using namespace detail;
+using Kind = plan::Transformation::Kind;
+using Count = std::pair<Text, long>;
+
+class Steps {
+ public:
+  plan::Transformation& add(Kind kind, Logic logic, int parallelism) {
+    plan::Transformation step{
+        {static_cast<int>(steps_.size()) + 1, "step", {}, std::make_shared<Logic>(std::move(logic))}, kind};
+    if (!steps_.empty()) step.inputs = {steps_.back()};
+    step.parallelism = parallelism;
+    step.stateful = kind != Kind::sink;
+    return *steps_.emplace_back(plan::share(std::move(step)));
+  }
+
+  std::unique_ptr<Job> job(int key_groups = 128) const {
+    return make_stream_job({{&steps_.back(), 1}, {.execution = {1, key_groups}}});
+  }
+
+ private:
+  std::vector<plan::TransformationPtr> steps_;
+};
+
+long count_up(const Text&, long& count) { return ++count; }
+
+/// Counts the lines of a file, with the calling thread as the only one, and every batch encoded on its way.
+class HandHost final : Output {
+ public:
+  HandHost(const std::string& path, int parallelism, int key_groups) : parallelism_(parallelism) {
+    const auto make_finder = [] { return std::make_unique<SelectKeys<Text, std::identity>>(std::identity{}); };
+    using Counter = KeyedTransform<MapStep, Text, long, decltype(&count_up), Text, long>;
+    steps_.add(Kind::source, {text_source(list_input(*files_, path), Dealing::turns, {}), record_type<Text>()},
+               parallelism);
+    steps_.add(Kind::partition, {.make_hasher = make_finder}, 1).partitioning = plan::Partitioning::hash;
+    steps_.add(Kind::one_input,
+               {factory<Counter>(&count_up, KeyFinderFactory<Text, Text>(make_finder)), record_type<long>()},
+               parallelism);
+    steps_.add(Kind::sink, {.type = record_type<long>()}, parallelism);
+    job_ = steps_.job(key_groups);
+    for (const int vertex : {0, 1}) {
+      for (int index = 0; index < parallelism; ++index) {
+        auto& context =
+            contexts_.emplace_back(new TaskContext{{index, parallelism}, key_groups, budget_, *files_, *clock_, *this});
+        tasks_.push_back(job_->open(vertex, *context));
+      }
+    }
+  }
+
+  /// Splits go round, and key groups to their owners.
+  void restore(const Snapshot& snapshot) {
+    std::vector<Snapshot> shares(tasks_.size());
+    for (int turn = 0; const StatePiece& piece : snapshot) {
+      const int owner =
+          plan::subtask_of_group(static_cast<int>(piece.key_group), parallelism_, contexts_[0]->key_groups);
+      shares[piece.kind == StatePiece::Kind::split ? turn++ % parallelism_ : parallelism_ + owner].push_back(piece);
+    }
+    for (std::size_t task = 0; task < tasks_.size(); ++task) tasks_[task]->restore(shares[task]);
+  }
+
+  /// Returns false once the sources are done.
+  bool step() {
+    bool more = false;
+    for (int source = 0; source < parallelism_; ++source) more |= tasks_[source]->poll().status == Poll::Status::more;
+    return more;
+  }
+
+  Snapshot snapshot(SnapshotScope scope) {
+    Snapshot pieces;
+    for (const auto& task : tasks_) pieces.append_range(task->snapshot(scope));
+    return pieces;
+  }
+
+  std::vector<long> counts;
+
+ private:
+  void send(int exchange, int target, BatchPtr batch) override {
+    if (exchange == result_exchange) return counts.append_range(BatchOf<long>::from(*batch).records());
+    ByteWriter out;
+    job_->type_of(exchange).encode(*batch, out);
+    ByteReader in(out.view());
+    tasks_[parallelism_ + target]->push(0, *job_->type_of(exchange).decode(in));
+  }
+  void watermark(Time) override {}
+
+  int parallelism_;
+  MemoryBudget budget_{1 << 30};
+  std::shared_ptr<FileSystem> files_ = local_file_system();
+  std::shared_ptr<Clock> clock_ = real_clock();
+  Steps steps_;
+  std::unique_ptr<Job> job_;
+  std::vector<std::unique_ptr<TaskContext>> contexts_;
+  std::vector<std::unique_ptr<Task>> tasks_;
+};
+
+std::vector<Count> entries_in(const Snapshot& snapshot, std::uint32_t key_groups) {
+  std::vector<Count> entries;
+  for (const StatePiece& piece : snapshot) {
+    for (ByteReader in(piece.bytes); piece.kind == StatePiece::Kind::key_group && !in.at_end();) {
+      EXPECT_EQ(hash_range(hash(entries.emplace_back(Shape<Count>::decode(in)).first), key_groups), piece.key_group);
+    }
+  }
+  return sorted(entries);
+}
+
+TEST(Task, RestoresFromSnapshotsAtAnotherParallelism) {
+  const TempFolder folder;
+  Random random(3);
+  std::string text;
+  std::map<int, long> model;
+  std::vector<long> expected;
+  while (text.size() < 1'500'000) {
+    const int key = random.between(0, 3000);
+    text += std::string(key % 50, 'k') + std::to_string(key) + "\r\n";
+    expected.push_back(++model[key]);
+  }
+  const std::string path = folder.write("in.txt", text);
+
+  std::vector<long> counts;
+  Snapshot saved;
+  int lives = 0;
+  for (bool more = true; more; ++lives) {
+    HandHost host(path, 1 + lives % 3, 16);
+    if (lives > 0) host.restore(saved);
+    for (const auto scope : {SnapshotScope::all, SnapshotScope::changed}) {
+      more = host.step();
+      std::erase_if(saved, [&](const StatePiece& piece) {
+        return scope == SnapshotScope::all || piece.kind == StatePiece::Kind::split;
+      });
+      saved.append_range(host.snapshot(scope));
+    }
+    counts.append_range(host.counts);
+    host.step();  // Work past the last snapshot is lost with the host.
+  }
+  EXPECT_GT(lives, 3);
+  EXPECT_TRUE(sorted(counts) == sorted(expected));
+}
+
+TEST(Task, ALaterSnapshotHoldsOnlyWhatChanged) {
+  const TempFolder folder;
+  folder.write("1.txt", "a\nb\nc\n");
+  folder.write("2.txt", "b\nd\n");
+  HandHost host(folder.path(), 1, 4);
+  host.step();
+  EXPECT_THAT(entries_in(host.snapshot(SnapshotScope::changed), 4),
+              ElementsAre(Count("a", 1), Count("b", 1), Count("c", 1)));
+  host.step();
+  EXPECT_THAT(entries_in(host.snapshot(SnapshotScope::changed), 4), ElementsAre(Count("b", 2), Count("d", 1)));
+  EXPECT_THAT(entries_in(host.snapshot(SnapshotScope::changed), 4), IsEmpty());
+  EXPECT_EQ(entries_in(host.snapshot(SnapshotScope::all), 4).size(), 4);
+}
+
+/// Emits each time from 1, as a record and then as a watermark. Subtask 0 ends early.
+class Ticker final : public Operator {
+ public:
+  static constexpr long last = 2000;
+
+  explicit Ticker(const Placement& placement)
+      : Operator(placement), out_(*this), end_(placement.info.index ? last : last / 2) {}
+
+  Poll poll() override {
+    out_.add(++time_);
+    out_.drain();
+    outlet().advance(time_);
+    return {time_ == end_ ? Poll::Status::done : Poll::Status::more};
+  }
+
+ private:
+  OutputBuffer<long> out_;
+  long end_;
+  long time_ = 0;
+};
+
+class WatermarkChecker final : public Operator {
+ public:
+  WatermarkChecker(const Placement& placement, std::vector<Time>* seen) : Operator(placement), seen_(*seen) {}
+
+  void push(int, Batch& batch) override {
+    for (const long time : BatchOf<long>::from(batch).records()) EXPECT_GT(time, seen_.back());
+  }
+  void watermark(Time time) override { seen_.push_back(time); }
+
+ private:
+  std::vector<Time>& seen_;
+};
+
+TEST(Task, WatermarksTravelInOrderAndFollowTheSlowestOpenChannel) {
+  for (const int sources : {1, 3}) {
+    std::vector<Time> seen{0};
+    Steps steps;
+    steps.add(Kind::source, {factory<Ticker>(), record_type<long>()}, sources);
+    steps.add(Kind::one_input, {factory<Operator>(), record_type<long>()}, 2);
+    steps.add(Kind::sink, {factory<WatermarkChecker>(&seen)}, 1);
+    MemoryBudget budget(1 << 20);
+    EmbeddedHost({budget, *local_file_system(), *real_clock(), false}, 1).run(*steps.job(), {});
+    EXPECT_EQ(std::ranges::adjacent_find(seen, std::greater_equal{}), seen.end());
+    EXPECT_EQ(seen.back(), sources == 1 ? Ticker::last / 2 : Ticker::last);
+    if (sources == 1) {
+      EXPECT_EQ(seen, count_to(Ticker::last / 2 + 1));
+    }
+  }
+}
+
+TEST(StateIdentity, IsTheUidElseTheNameElseTheKindAndOrdinal) {
+  Steps steps;
+  steps.add(Kind::source, {}, 1).uid = "in";
+  steps.add(Kind::one_input, {}, 1);
+  steps.add(Kind::one_input, {}, 1).stateful = false;
+  steps.add(Kind::one_input, {}, 1).given_name = "totals";
+  steps.add(Kind::one_input, {}, 1).given_name = "twin";
+  steps.add(Kind::one_input, {}, 1).given_name = "twin";
+  const plan::TransformationPtr last = plan::share(steps.add(Kind::one_input, {}, 1));
+  std::vector<std::string> ids;
+  for (const auto& [id, node] : plan::generate_stream_graph({&last, 1}, {}).nodes) ids.push_back(node.state_id);
+  EXPECT_THAT(ids, ElementsAre("uid in", "step #1", "", "name totals", "", "", "step #2"));
+}
+
+}  // namespace
+}  // namespace weir::test
