@@ -24,6 +24,7 @@ include(cmake/install.cmake)
 
 if(WEIR_BUILD_EXAMPLES OR WEIR_BUILD_TESTS)
   add_subdirectory(examples)
+  add_subdirectory(tools)
 endif()
 if(WEIR_BUILD_TESTS)
   enable_testing()

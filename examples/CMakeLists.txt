@@ -6,7 +6,7 @@ if(NOT TARGET weir::weir)
 endif()
 
 add_custom_target(programs)
-foreach(example running_count socket_wordcount stage_cutting wordcount)
+foreach(example groupby join kmeans pagerank running_count socket_wordcount sort stage_cutting wordcount)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE weir::weir)
   add_dependencies(programs ${example})

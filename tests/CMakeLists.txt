@@ -15,6 +15,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER sources EXCLUDE REGEX /compile/[^/]*$)
 add_executable(weir_tests ${sources})
 target_link_libraries(weir_tests PRIVATE test_support)
+add_dependencies(weir_tests programs stuck)
 gtest_discover_tests(weir_tests DISCOVERY_MODE PRE_TEST)
 
 # These run the compiler, which no sanitizer would tell anything about.

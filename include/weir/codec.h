@@ -40,6 +40,14 @@ std::weak_ordering compare(const T& a, const T& b) {
   return detail::Shape<T>::compare(a, b);
 }
 
+/// Orders by `compare`, for `std::map` and `std::sort`.
+struct Less {
+  template <Encodable T>
+  bool operator()(const T& a, const T& b) const {
+    return compare(a, b) < 0;
+  }
+};
+
 /// The bytes that the value takes, with what it owns on the heap.
 template <Encodable T>
 std::size_t memory_size(const T& value) {

@@ -8,8 +8,11 @@
 #include <string>
 
 #include "weir/dataset.h"
+#include "weir/detail/csv/read.h"
+#include "weir/detail/operators/collection.h"
 #include "weir/error.h"
 #include "weir/options.h"
+#include "weir/shared.h"
 #include "weir/stream.h"
 
 namespace weir {
@@ -30,8 +33,8 @@ class Context {
   /// Partition `i` of `n` holds the rows from `i * size / n`.
   template <std::ranges::input_range Range>
   [[nodiscard]] auto parallelize(Range&& rows, std::optional<int> partitions = {}, Site site = Site::current()) {
-    auto make = detail::collection_source(std::forward<Range>(rows));
-    return Dataset<detail::ElementOf<Range>>(dataset_source("parallelize", site, partitions, std::move(make)));
+    auto [make, bytes] = detail::collection_source(std::forward<Range>(rows));
+    return Dataset<detail::ElementOf<Range>>(dataset_source({"parallelize", site}, partitions, std::move(make), bytes));
   }
 
   template <class T>
@@ -45,11 +48,19 @@ class Context {
   [[nodiscard]] Dataset<Text> text_file(const std::string& path, std::optional<int> partitions = {},
                                         TextOptions options = {}, Site site = Site::current());
 
+  /// The rows of such files, each as a `T`: a struct, pair, tuple or array of numbers, text, times and optionals.
+  template <class T>
+  [[nodiscard]] Dataset<T> csv_file(const std::string& path, CsvOptions options = {},
+                                    std::optional<int> partitions = {}, Site site = Site::current()) {
+    return Dataset<T>(csv_dataset(path, detail::csv_rows<T>(), options, partitions, site));
+  }
+
   /// A bounded stream. As in Flink it has one subtask, and so keeps its order, unless given a parallelism.
   template <std::ranges::input_range Range>
   auto from_collection(Range&& rows, Site site = Site::current()) {
     using T = detail::ElementOf<Range>;
-    detail::Logic logic{.make = detail::collection_source(std::forward<Range>(rows)), .type = detail::record_type<T>()};
+    detail::Logic logic{.make = detail::collection_source(std::forward<Range>(rows)).first,
+                        .type = detail::record_type<T>()};
     return Stream<T>(collection_stream(site, std::move(logic)));
   }
 
@@ -61,9 +72,24 @@ class Context {
   /// The lines of `text_file`, as a bounded stream. Subtasks take turns at small chunks, in file order.
   Stream<Text> text_stream(const std::string& path, TextOptions options = {}, Site site = Site::current());
 
+  template <class T>
+  Stream<T> csv_stream(const std::string& path, CsvOptions options = {}, Site site = Site::current()) {
+    return Stream<T>(csv_source(path, detail::csv_rows<T>(), options, site));
+  }
+
   /// The records that a TCP server sends, until it closes. The delimiter "\n" stands for any line ending.
   Stream<Text> socket_text(std::string host, int port, std::string delimiter = "\n", TextOptions options = {},
                            Site site = Site::current());
+
+  template <class T>
+  [[nodiscard]] Broadcast<T> broadcast(T value) const {
+    return Broadcast<T>(std::move(value));
+  }
+
+  template <class T, class Merge = std::plus<>>
+  [[nodiscard]] Accumulator<T, Merge> accumulator(T initial, Merge merge = {}) const {
+    return Accumulator<T, Merge>(std::move(initial), std::move(merge));
+  }
 
   /// Runs the stream operators recorded since the last job, and waits for them to end.
   void execute(const std::string& job_name = "Stream job");
@@ -89,8 +115,11 @@ class Context {
   std::size_t memory_used() const;
 
  private:
-  detail::DatasetNode dataset_source(std::string name, Site site, std::optional<int> partitions,
-                                     detail::OperatorFactory make);
+  detail::DatasetNode dataset_source(detail::Call call, std::optional<int> partitions, detail::OperatorFactory make,
+                                     double bytes);
+  detail::DatasetNode csv_dataset(const std::string& path, detail::CsvRows rows, CsvOptions options,
+                                  std::optional<int> partitions, Site site);
+  detail::StreamNode csv_source(const std::string& path, detail::CsvRows rows, CsvOptions options, Site site);
   detail::StreamNode collection_stream(Site site, detail::Logic logic);
   std::string logged(const std::function<std::string()>& compute);
 

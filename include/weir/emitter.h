@@ -42,6 +42,12 @@ class OutputBuffer {
     drained_ += size;
   }
 
+  /// Drains, and gives back the memory, which would add up over a task's many sections.
+  void close() {
+    drain();
+    batch_.shrink();
+  }
+
   [[gnu::cold]] void flush() {
     drain();
     owner_.outlet().attend();

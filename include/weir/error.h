@@ -27,6 +27,12 @@ class JobError : public Error {
   std::string position_;
 };
 
+/// A failure that may pass, such as a time-out. A batch task that throws it is run again, up to four times in all.
+class TransientError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The job was stopped by `Context::cancel`.
 class Cancelled : public Error {
  public:

@@ -34,6 +34,9 @@ class OutputFile {
   virtual void close() = 0;
 };
 
+/// One thread appends while any may read what is already there.
+class TemporaryFile : public InputFile, public OutputFile {};
+
 /// The engine's only way to files. Any thread may call it. A failure throws an `Error` that names the path.
 class FileSystem {
  public:
@@ -49,6 +52,9 @@ class FileSystem {
 
   /// Fails if `path` exists.
   virtual std::unique_ptr<OutputFile> create(const std::string& path) = 0;
+
+  /// A file without a name, which goes when it is destroyed or the process dies.
+  virtual std::unique_ptr<TemporaryFile> create_temporary(const std::string& folder) = 0;
 
   /// Makes the missing parents too.
   virtual void create_folder(const std::string& path) = 0;

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "weir/job_report.h"
+
 namespace weir {
 
 class Clock;
@@ -43,6 +45,9 @@ struct Options {
   /// The memory budget in bytes. 0 means 60% of the cgroup's limit, or of the machine's memory.
   std::size_t memory = 0;
 
+  /// Where data beyond the budget goes. Empty means `$TMPDIR`, or else `/tmp`.
+  std::string temp_dir{};
+
   Mode mode = Mode::streaming;
 
   /// For every `Stream` operator without its own.
@@ -55,6 +60,9 @@ struct Options {
 
   /// Sends every exchanged batch through its codec, as a cluster would. For testing a `Codec`.
   bool force_encoding = false;
+
+  /// Called after each `Dataset` job that succeeds, on the thread that ran it.
+  std::function<void(const JobReport&)> on_job_end{};
 
   /// Null means silence, the real clock, the local file system, and no copies to log for.
   Logger logger{};

@@ -4,11 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "weir/detail/operators/collection.h"
+#include "weir/detail/csv/write.h"
 #include "weir/detail/operators/keyed.h"
 #include "weir/detail/operators/transform.h"
 #include "weir/detail/runtime/record_type.h"
 #include "weir/detail/stream_node.h"
+#include "weir/rows.h"
 
 namespace weir {
 
@@ -157,7 +158,17 @@ class Stream : public Configurable {
   /// Writes each record as a line, in one `part-*` file per subtask. The folder must be new or empty. The files appear,
   /// and then `_SUCCESS`, when the job has ended well; one that fails or is cancelled leaves nothing.
   Sink write_text(const std::string& folder, Site site = Site::current()) const {
-    return Sink(node().write_text(site, folder, detail::line_format<T>()));
+    return Sink(node().write("Text files", site, folder, detail::line_format<T>()));
+  }
+
+  /// Likewise, with a column for each field.
+  Sink write_csv(const std::string& folder, CsvOptions options = {}, Site site = Site::current()) const {
+    if constexpr (detail::require_csv_row<T>()) {
+      return Sink(node().write("CSV files", site, folder, detail::csv_format<T>(options),
+                               detail::csv_header(schema_of<T>(), options)));
+    } else {
+      return Sink(node());
+    }
   }
 
   /// Executes the job, and returns this stream's records as one subtask received them.

@@ -15,9 +15,21 @@ namespace weir {
 
 namespace detail {
 
-/// Bytes that the engine keeps alive for as long as the `Text` made from them stays in its batch.
+// Text that is not short has its address in `low`, and in `high` its size and one of these.
+inline constexpr std::uint64_t owned_text = std::uint64_t{1} << 63;
+inline constexpr std::uint64_t borrowed_text = std::uint64_t{1} << 62;
+
+inline Words refer(std::string_view text, std::uint64_t tag) {
+  return {std::bit_cast<std::uint64_t>(text.data()), text.size() | tag};
+}
+
+/// Short text, or bytes that the engine keeps alive for as long as the `Text` made from them stays in its batch.
 struct Loan {
-  std::string_view bytes;
+  explicit Loan(std::string_view text)
+      : words(text.size() <= short_text_limit ? pack(text) : refer(text, borrowed_text)) {}
+  explicit Loan(Words short_text) : words(short_text) {}
+
+  Words words;
 };
 
 }  // namespace detail
@@ -32,9 +44,7 @@ class Text {
   Text(std::string_view text) : words_(text.size() <= detail::short_text_limit ? detail::pack(text) : own(text)) {}
   Text(const char* text) : Text(std::string_view(text)) {}
   Text(const std::string& text) : Text(std::string_view(text)) {}
-  explicit Text(detail::Loan loan)
-      : words_(loan.bytes.size() <= detail::short_text_limit ? detail::pack(loan.bytes) : refer(loan.bytes, borrowed)) {
-  }
+  explicit Text(detail::Loan loan) : words_(loan.words) {}
 
   Text(const Text& other) : words_(other.is_short() ? other.words_ : own(other.view())) {}
   Text(Text&& other) noexcept : words_(other.is_short() ? other.words_ : other.surrender()) {}
@@ -43,13 +53,13 @@ class Text {
     return *this;
   }
   ~Text() {
-    if (words_.high & owned) delete[] std::bit_cast<const char*>(words_.low);
+    if (words_.high & detail::owned_text) delete[] std::bit_cast<const char*>(words_.low);
   }
 
   const char* data() const {
     return is_short() ? reinterpret_cast<const char*>(&words_) : std::bit_cast<const char*>(words_.low);
   }
-  std::size_t size() const { return is_short() ? words_.high >> 56 : words_.high & ~(owned | borrowed); }
+  std::size_t size() const { return is_short() ? words_.high >> 56 : words_.high & (detail::borrowed_text - 1); }
   bool empty() const { return words_.high == 0; }
   const char* begin() const { return data(); }
   const char* end() const { return data() + size(); }
@@ -84,16 +94,9 @@ class Text {
  private:
   friend struct detail::TextAccess;
 
-  // Text that is not short has its address in `low`, and in `high` its size and one of these.
-  static constexpr std::uint64_t owned = std::uint64_t{1} << 63;
-  static constexpr std::uint64_t borrowed = std::uint64_t{1} << 62;
-
-  static detail::Words refer(std::string_view text, std::uint64_t tag) {
-    return {std::bit_cast<std::uint64_t>(text.data()), text.size() | tag};
-  }
   [[gnu::cold]] static detail::Words own(std::string_view text);
   [[gnu::cold]] detail::Words surrender();
-  bool is_short() const { return words_.high < borrowed; }
+  bool is_short() const { return words_.high < detail::borrowed_text; }
 
   detail::Words words_;
 };
@@ -102,8 +105,6 @@ namespace detail {
 
 struct TextAccess {
   static bool is_short(const Text& text) { return text.is_short(); }
-  static bool is_borrowed(const Text& text) { return text.words_.high & Text::borrowed; }
-  static bool is_owned(const Text& text) { return text.words_.high & Text::owned; }
   static Words words(const Text& text) { return text.words_; }
 };
 

@@ -3,14 +3,16 @@
 #include <algorithm>
 
 #include "api/engine.h"
+#include "io/csv/parser.h"
+#include "io/file_source.h"
 #include "io/socket_source.h"
-#include "io/text_source.h"
 #include "plan/lineage.h"
 
 namespace weir {
 namespace {
 
 using detail::Engine;
+using EnginePtr = std::shared_ptr<Engine>;
 
 detail::Listing list_on_driver(Engine& engine, const std::string& path) {
   return engine.on_driver([&] { return detail::list_input(*engine.options().file_system, path); });
@@ -22,9 +24,33 @@ plan::Transformation source_step(std::string name, detail::Site site) {
   return step;
 }
 
-Stream<Text> text_stream_of(const std::shared_ptr<Engine>& engine, plan::Transformation step,
-                            detail::OperatorFactory make) {
-  return Stream<Text>({engine, engine->record(std::move(step), {std::move(make), detail::record_type<Text>()})});
+std::unique_ptr<detail::LineParser> plain_lines(detail::MemoryBudget&) {
+  return std::make_unique<detail::PlainLines>();
+}
+
+detail::DatasetNode source_of(const EnginePtr& engine, detail::Call call, int partitions, detail::OperatorFactory make,
+                              double bytes) {
+  return {engine,
+          Engine::adopt(plan::source_rdd(engine->new_rdd(std::move(call), {std::move(make)}), partitions, bytes))};
+}
+
+detail::DatasetNode file_dataset(const EnginePtr& engine, detail::Call call, const std::string& path,
+                                 std::optional<int> partitions, TextOptions options, detail::LineParserFactory parser) {
+  // Few, large partitions let each task combine the most before a shuffle.
+  constexpr std::uint64_t largest_partition = 1 << 30;
+  detail::Listing listing = list_on_driver(*engine, path);
+  const std::uint64_t bytes = detail::total_size(listing);
+  const int width = engine->parallelism();
+  const auto rounds = static_cast<int>(bytes / largest_partition / width + 1);
+  auto make = detail::file_source(std::move(listing), detail::Dealing::stretches, options, std::move(parser));
+  return source_of(engine, std::move(call), partitions.value_or(rounds * width), std::move(make),
+                   static_cast<double>(bytes));
+}
+
+detail::StreamNode file_stream(const EnginePtr& engine, plan::Transformation step, const std::string& path,
+                               TextOptions options, detail::LineParserFactory parser, const detail::RecordType* type) {
+  auto make = detail::file_source(list_on_driver(*engine, path), detail::Dealing::turns, options, std::move(parser));
+  return {engine, engine->record(std::move(step), {std::move(make), type})};
 }
 
 }  // namespace
@@ -36,18 +62,21 @@ Context::~Context() { engine_->forget_recorded(); }
 
 Dataset<Text> Context::text_file(const std::string& path, std::optional<int> partitions, TextOptions options,
                                  Site site) {
-  // Few, large partitions let each task combine the most before a shuffle.
-  constexpr std::uint64_t largest_partition = 1 << 30;
-  detail::Listing listing = list_on_driver(*engine_, path);
-  const int width = engine_->parallelism();
-  const auto rounds = static_cast<int>(detail::total_size(listing) / largest_partition / width + 1);
-  auto make = detail::text_source(std::move(listing), detail::Dealing::stretches, options);
-  return Dataset<Text>(dataset_source("text_file", site, partitions.value_or(rounds * width), std::move(make)));
+  return Dataset<Text>(file_dataset(engine_, {"text_file", site}, path, partitions, options, plain_lines));
+}
+
+detail::DatasetNode Context::csv_dataset(const std::string& path, detail::CsvRows rows, CsvOptions options,
+                                         std::optional<int> partitions, Site site) {
+  return file_dataset(engine_, {"csv_file", site}, path, partitions, {}, detail::csv_parser(rows, options));
 }
 
 Stream<Text> Context::text_stream(const std::string& path, TextOptions options, Site site) {
-  auto make = detail::text_source(list_on_driver(*engine_, path), detail::Dealing::turns, options);
-  return text_stream_of(engine_, source_step("Text files", site), std::move(make));
+  return Stream<Text>(
+      file_stream(engine_, source_step("Text files", site), path, options, plain_lines, detail::record_type<Text>()));
+}
+
+detail::StreamNode Context::csv_source(const std::string& path, detail::CsvRows rows, CsvOptions options, Site site) {
+  return file_stream(engine_, source_step("CSV files", site), path, {}, detail::csv_parser(rows, options), rows.type);
 }
 
 Stream<Text> Context::socket_text(std::string host, int port, std::string delimiter, TextOptions options, Site site) {
@@ -55,20 +84,19 @@ Stream<Text> Context::socket_text(std::string host, int port, std::string delimi
   step.parallelism = 1;
   step.single_reader = true;
   step.bounded = step.stateful = false;
-  return text_stream_of(engine_, std::move(step),
-                        detail::socket_source(std::move(host), port, std::move(delimiter), options));
+  auto make = detail::socket_source(std::move(host), port, std::move(delimiter), options);
+  return Stream<Text>({engine_, engine_->record(std::move(step), {std::move(make), detail::record_type<Text>()})});
 }
 
 void Context::execute(const std::string& job_name) { engine_->execute(job_name); }
 std::string Context::explain(ExplainFormat format) const { return engine_->explain("Stream job", format); }
 bool Context::cancel() { return engine_->cancel(); }
 const Options& Context::options() const { return engine_->options(); }
-std::size_t Context::memory_used() const { return engine_->budget().used(); }
+std::size_t Context::memory_used() const { return engine_->storage().budget().used(); }
 
-detail::DatasetNode Context::dataset_source(std::string name, Site site, std::optional<int> partitions,
-                                            detail::OperatorFactory make) {
-  plan::Node node = engine_->new_rdd(std::move(name), site, std::move(make));
-  return {engine_, plan::source_rdd(std::move(node), partitions.value_or(engine_->parallelism()))};
+detail::DatasetNode Context::dataset_source(detail::Call call, std::optional<int> partitions,
+                                            detail::OperatorFactory make, double bytes) {
+  return source_of(engine_, std::move(call), partitions.value_or(engine_->parallelism()), std::move(make), bytes);
 }
 
 detail::StreamNode Context::collection_stream(Site site, detail::Logic logic) {

@@ -1,5 +1,6 @@
 #include "api/engine.h"
 
+#include <cstdlib>
 #include <random>
 #include <utility>
 
@@ -26,9 +27,24 @@ Options with_defaults(Options options) {
     // The rest is for the program's own data, and for what the budget learns of a batch late.
     if (options.memory == 0) options.memory = machine.memory / 10 * 6;
   }
+  if (options.temp_dir.empty()) {
+    const char* folder = std::getenv("TMPDIR");
+    options.temp_dir = folder && *folder ? folder : "/tmp";
+  }
   if (!options.clock) options.clock = real_clock();
   if (!options.file_system) options.file_system = local_file_system();
   return options;
+}
+
+std::vector<StageReport> report_stages(const plan::StageGraph& graph, const Outcome& outcome) {
+  std::vector<StageReport> reports;
+  for (const plan::Stage& stage : graph.stages) {
+    const auto feeds =
+        stage.feeds.transform([](plan::Shuffle shuffle) { return std::pair(shuffle.reader->id, shuffle.input); });
+    reports.push_back({stage.id, stage.last->id, {}, feeds, stage.parents, stage.tasks, outcome.tasks_run[stage.id]});
+    for (const plan::Rdd* rdd : stage.rdds) reports.back().rdds.push_back(rdd->id);
+  }
+  return reports;
 }
 
 }  // namespace
@@ -37,12 +53,12 @@ Options with_defaults(Options options) {
 class Engine::Running {
  public:
   explicit Running(Engine& engine) : engine_(engine) {
-    const std::lock_guard lock(engine_.running_mutex_);
+    const std::scoped_lock lock(engine_.running_mutex_);
     entry_ = engine_.running_.emplace(engine_.running_.end());
   }
   Running(const Running&) = delete;
   ~Running() {
-    const std::lock_guard lock(engine_.running_mutex_);
+    const std::scoped_lock lock(engine_.running_mutex_);
     engine_.running_.erase(entry_);
   }
 
@@ -53,8 +69,9 @@ class Engine::Running {
   std::list<std::stop_source>::iterator entry_;
 };
 
-Engine::Engine(Options options) : options_(with_defaults(std::move(options))), budget_(options_.memory) {
-  const Services services{budget_, *options_.file_system, *options_.clock, options_.force_encoding};
+Engine::Engine(Options options)
+    : options_(with_defaults(std::move(options))), storage_(std::make_shared<Storage>(options_)) {
+  const Services services{*storage_, *options_.file_system, *options_.clock, options_.force_encoding};
   host_ = std::make_unique<EmbeddedHost>(services, options_.threads);
 }
 
@@ -62,8 +79,14 @@ std::optional<int> Engine::stated_parallelism() const {
   return options_.parallelism > 0 ? std::optional(options_.parallelism) : std::nullopt;
 }
 
-plan::Node Engine::new_rdd(std::string name, std::source_location site, OperatorFactory make) {
-  return {rdds_++, std::move(name), site, make ? std::make_shared<const Logic>(std::move(make)) : nullptr};
+plan::Node Engine::new_rdd(Call call, Logic logic) {
+  return {rdds_++, std::move(call.name), call.site,
+          logic.make ? std::make_shared<const Logic>(std::move(logic)) : nullptr};
+}
+
+plan::RddPtr Engine::adopt(plan::Rdd rdd) {
+  rdd.cache = std::make_shared<PartitionStore>();
+  return plan::share(std::move(rdd));
 }
 
 plan::TransformationPtr Engine::record(plan::Transformation step, Logic logic) {
@@ -79,22 +102,34 @@ plan::StreamSettings Engine::stream_settings(std::string job_name) const {
   return {std::move(job_name), options_.mode, {parallelism(), options_.max_parallelism, options_.chaining}};
 }
 
-std::vector<BatchPtr> Engine::execute(const std::string& job_name) {
+std::vector<StoredPartition> Engine::execute(const std::string& job_name) {
   if (options_.explain) throw Explained{explain(job_name, *options_.explain)};
   const std::vector<plan::TransformationPtr> recorded = std::exchange(recorded_, {});
-  return run(*make_stream_job({recorded, stream_settings(job_name)}), job_name);
+  return run(*make_stream_job({recorded, stream_settings(job_name)}), job_name).results;
 }
 
 std::string Engine::explain(std::string job_name, ExplainFormat format) const {
   return plan::explain(recorded_, stream_settings(std::move(job_name)), format);
 }
 
-std::vector<BatchPtr> Engine::run(const Job& job, const std::string& name) {
+std::vector<StoredPartition> Engine::run(const plan::Rdd& rdd, Action action) {
+  const plan::StageGraph stages = plan_stages(rdd, action.partitions);
+  if (options_.explain) throw Explained{plan::explain(stages, *options_.explain)};
+  const std::string name = concat(action.name, " at ", spell_site(action.site));
+  const std::size_t spilled = storage_->spilled_bytes();
+  Outcome outcome = run(*make_stage_job(stages, std::move(action)), name);
+  if (options_.on_job_end)
+    options_.on_job_end({name, report_stages(stages, outcome), storage_->spilled_bytes() - spilled});
+  return std::move(outcome.results);
+}
+
+Outcome Engine::run(const Job& job, const std::string& name) {
   const Running running(*this);
   const std::vector<Committer*> committers = job.committers();
   const auto start = options_.clock->now();
+  const std::size_t spilled_before = storage_->spilled_bytes();
   log(LogLevel::info, concat(name, ": started with ", counted(job.execution().subtasks, "task")));
-  std::vector<BatchPtr> result;
+  Outcome result;
   try {
     for (Committer* committer : committers) committer->prepare();
     result = host_->run(job, running.token());
@@ -103,8 +138,10 @@ std::vector<BatchPtr> Engine::run(const Job& job, const std::string& name) {
     abort(committers);
     throw;
   }
+  const std::size_t spilled = storage_->spilled_bytes() - spilled_before;
   const auto taken = std::chrono::round<std::chrono::milliseconds>(options_.clock->now() - start);
-  log(LogLevel::info, concat(name, ": finished in ", taken.count(), " ms"));
+  log(LogLevel::info, concat(name, ": finished in ", taken.count(), " ms",
+                             spilled ? concat(", and spilled ", spell_bytes(spilled)) : ""));
   return result;
 }
 
@@ -129,7 +166,7 @@ bool Engine::cancel() {
 std::string Engine::logged(const std::function<std::string()>& compute) {
   DriverLog* entries = options_.driver_log.get();
   if (!entries) return compute();
-  const std::lock_guard lock(log_mutex_);
+  const std::scoped_lock lock(log_mutex_);
   if (std::optional<std::string> entry = entries->replay()) return *std::move(entry);
   std::string entry = compute();
   entries->record(entry);

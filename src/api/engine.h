@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "plan/stream_graph.h"
-#include "runtime/job.h"
+#include "runtime/stage_job.h"
 #include "weir/codec.h"
+#include "weir/detail/dataset_node.h"
 #include "weir/options.h"
 
 namespace weir::detail {
@@ -21,24 +22,26 @@ class Engine {
   explicit Engine(Options options);
 
   const Options& options() const { return options_; }
-  MemoryBudget& budget() { return budget_; }
+  Storage& storage() { return *storage_; }
 
   /// The default parallelism if one was given, as Spark's partitioner rule needs to know.
   std::optional<int> stated_parallelism() const;
   int parallelism() const { return stated_parallelism().value_or(options_.threads); }
 
-  plan::Node new_rdd(std::string name, std::source_location site, OperatorFactory make);
+  /// Gives an RDD its id, and then its cache and an owner.
+  plan::Node new_rdd(Call call, Logic logic = {});
+  static plan::RddPtr adopt(plan::Rdd rdd);
 
   /// Gives the step its id, and notes it for the next stream job if it is an operator or sink.
   plan::TransformationPtr record(plan::Transformation step, Logic logic);
 
   /// Runs what was recorded, and forgets it.
-  std::vector<BatchPtr> execute(const std::string& job_name);
+  std::vector<StoredPartition> execute(const std::string& job_name);
   std::string explain(std::string job_name, ExplainFormat format) const;
   void forget_recorded() { recorded_.clear(); }
 
-  /// Runs a job and commits its sinks, or takes back what they wrote.
-  std::vector<BatchPtr> run(const Job& job, const std::string& name);
+  /// Returns what the action sent back, by partition.
+  std::vector<StoredPartition> run(const plan::Rdd& rdd, Action action);
   bool cancel();
 
   std::string logged(const std::function<std::string()>& compute);
@@ -54,12 +57,14 @@ class Engine {
  private:
   class Running;
 
+  /// Runs a job and commits its sinks, or takes back what they wrote.
+  Outcome run(const Job& job, const std::string& name);
   plan::StreamSettings stream_settings(std::string job_name) const;
   void abort(const std::vector<Committer*>& committers) const;
   void log(LogLevel level, const std::string& message) const;
 
   Options options_;
-  MemoryBudget budget_;
+  std::shared_ptr<Storage> storage_;
   std::unique_ptr<Host> host_;
   std::atomic<int> rdds_ = 0;
   int transformations_ = 0;

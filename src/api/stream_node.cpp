@@ -17,9 +17,7 @@ Transformation step_of(Kind kind, std::string name, Site site) {
 /// The call that asks for a partitioning.
 std::string call_for(plan::Partitioning partitioning) {
   if (partitioning == plan::Partitioning::hash) return "key_by";
-  std::string name(plan::name_of(partitioning));
-  for (char& letter : name) letter = static_cast<char>(letter - 'A' + 'a');
-  return name;
+  return lower_case(plan::name_of(partitioning));
 }
 
 }  // namespace
@@ -83,16 +81,21 @@ StreamNode StreamNode::sink(std::string name, Site site, Logic logic) const {
   return add(step_of(Kind::sink, std::move(name), site), std::move(logic));
 }
 
-StreamNode StreamNode::print(Site site, LineFormat format) const { return sink("Print", site, print_sink(format)); }
-
-StreamNode StreamNode::write_text(Site site, const std::string& folder, LineFormat format) const {
-  return sink("Text files", site, text_sink(engine_->options().file_system, folder, engine_->new_run_id(), format));
+StreamNode StreamNode::print(Site site, LineFormat format) const {
+  return sink("Print", site, print_sink(std::move(format)));
 }
 
-std::vector<BatchPtr> StreamNode::collect(Site site, const RecordType* type) const {
+StreamNode StreamNode::write(std::string name, Site site, const std::string& folder, LineFormat format,
+                             std::string header) const {
+  return sink(
+      std::move(name), site,
+      text_sink(engine_->options().file_system, folder, engine_->new_run_id(), std::move(format), std::move(header)));
+}
+
+std::unique_ptr<BlockReader> StreamNode::collect(Site site, const RecordType* type) const {
   // One subtask, as in Flink, so that records which were in order stay so.
   sink("Collect", site, {.type = type}).set_parallelism(1);
-  return engine_->execute(concat("collect at ", spell_site(site)));
+  return read_all(engine_->execute(concat("collect at ", spell_site(site))));
 }
 
 StreamNode StreamNode::add(Transformation step, Logic logic) const {

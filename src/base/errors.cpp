@@ -1,5 +1,6 @@
 #include "base/errors.h"
 
+#include <cerrno>
 #include <system_error>
 #include <utility>
 
@@ -13,7 +14,9 @@ JobError::JobError(std::string operator_name, std::string position, const std::s
 namespace detail {
 
 void fail_system(int error, std::string_view action, std::string_view subject) {
-  fail("cannot ", action, ' ', subject, ": ", std::generic_category().message(error));
+  const std::string message = concat("cannot ", action, ' ', subject, ": ", std::generic_category().message(error));
+  if (error == EIO || error == ESTALE || error == ETIMEDOUT || error == EAGAIN) throw TransientError(message);
+  throw Error(message);
 }
 
 std::string describe(const std::exception_ptr& thrown) {

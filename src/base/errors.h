@@ -14,7 +14,8 @@ template <class... Parts>
   throw Error(concat(parts...));
 }
 
-/// Throws "cannot `action` `subject`: " and the meaning of `error`, an `errno` value.
+/// Throws "cannot `action` `subject`: " and the meaning of `error`, an `errno` value. Those that a network
+/// file system gives for a while are a `TransientError`.
 [[noreturn]] void fail_system(int error, std::string_view action, std::string_view subject);
 
 /// The message of anything that can be thrown.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/descriptor.h"
@@ -14,10 +15,10 @@ namespace {
 using detail::fail_system;
 using detail::uninterrupted;
 
-class LocalFile final : public InputFile, public OutputFile {
+class LocalFile final : public TemporaryFile {
  public:
-  LocalFile(std::string path, int flags, std::string_view action)
-      : path_(std::move(path)), fd_(uninterrupted([&] { return ::open(path_.c_str(), flags | O_CLOEXEC, 0666); })) {
+  /// `open` returns a descriptor for the path, as the system call does.
+  LocalFile(std::string path, std::string_view action, auto open) : path_(std::move(path)), fd_(uninterrupted(open)) {
     if (!fd_) fail_system(errno, action, path_);
   }
 
@@ -67,11 +68,21 @@ class LocalFileSystem final : public FileSystem {
   }
 
   std::unique_ptr<InputFile> open(const std::string& path) override {
-    return std::make_unique<LocalFile>(path, O_RDONLY, "open");
+    return std::make_unique<LocalFile>(path, "open", [&] { return ::open(path.c_str(), O_RDONLY | O_CLOEXEC); });
   }
 
   std::unique_ptr<OutputFile> create(const std::string& path) override {
-    return std::make_unique<LocalFile>(path, O_WRONLY | O_CREAT | O_EXCL, "create");
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    return std::make_unique<LocalFile>(path, "create", [&] { return ::open(path.c_str(), flags, 0666); });
+  }
+
+  std::unique_ptr<TemporaryFile> create_temporary(const std::string& folder) override {
+    return std::make_unique<LocalFile>("a spill file in " + folder, "create", [&] {
+      std::string name = folder + "/weir-spill-XXXXXX";
+      const int fd = ::mkostemp(name.data(), O_CLOEXEC);
+      if (fd >= 0) ::unlink(name.c_str());
+      return fd;
+    });
   }
 
   void create_folder(const std::string& path) override {

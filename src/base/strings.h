@@ -39,6 +39,9 @@ std::string join(const Items& items, std::string_view separator) {
   return join(items, separator, [](const auto& item) { return item; });
 }
 
+/// Of ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
 /// "1 task", "2 tasks".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -5,9 +5,9 @@ namespace weir {
 detail::Words Text::own(std::string_view text) {
   char* copy = new char[text.size()];
   text.copy(copy, text.size());
-  return refer({copy, text.size()}, owned);
+  return detail::refer({copy, text.size()}, detail::owned_text);
 }
 
-detail::Words Text::surrender() { return words_.high & owned ? std::exchange(words_, {}) : own(view()); }
+detail::Words Text::surrender() { return words_.high & detail::owned_text ? std::exchange(words_, {}) : own(view()); }
 
 }  // namespace weir

@@ -45,7 +45,7 @@ std::string describe_kind(const Schema& schema) {
 }  // namespace
 
 std::string Schema::describe() const {
-  const std::string stored = describe_kind(*this);
+  std::string stored = describe_kind(*this);
   const std::string ratio = concat(unit.numerator, unit.denominator == 1 ? "" : concat('/', unit.denominator));
   switch (meaning) {
     case Meaning::plain:

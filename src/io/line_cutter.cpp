@@ -20,7 +20,7 @@ void LineCutter::restart(std::uint64_t begin, std::uint64_t end) {
   after_cr_ = false;
   base_ = begin - skipping_;
   end_ = end;
-  lines_before_ = batch_start_ = line_ = scanned_ = filled_ = 0;
+  lines_before_ = line_ = scanned_ = filled_ = 0;
 }
 
 std::span<char> LineCutter::space(std::size_t wanted) {
@@ -30,12 +30,14 @@ std::span<char> LineCutter::space(std::size_t wanted) {
     base_ += line_;
     scanned_ -= line_;
     filled_ -= line_;
-    batch_start_ = line_ = 0;
+    line_ = 0;
   }
   if (filled_ > line_limit) refuse(0, "the line is longer than the limit of " + spell_bytes(line_limit));
-  if (buffer_.size() < filled_ + wanted) {
-    memory_.resize(filled_);
-    buffer_.resize(filled_ + wanted);
+  // Parsers load whole words, also at the end of the last line.
+  constexpr std::size_t spare = 16;
+  if (buffer_.size() < filled_ + wanted + spare) {
+    memory_.require(filled_);
+    buffer_.resize(filled_ + wanted + spare);
   }
   return {buffer_.data() + filled_, wanted};
 }
@@ -50,6 +52,15 @@ void LineCutter::add(std::size_t count) {
     cut_at_delimiter();
   }
   emit();
+}
+
+bool LineCutter::read_from(InputFile& file, std::uint64_t size, std::size_t wanted) {
+  const std::uint64_t offset = next_read();
+  wanted = std::min(wanted, size - offset);
+  const std::size_t count = wanted == 0 ? 0 : file.read_at(offset, space(wanted));
+  if (count == 0 && wanted > 0) fail("the file has shrunk from ", size, " bytes while it was being read");
+  add(count);
+  return count > 0;
 }
 
 void LineCutter::cut_at_line_ends() {
@@ -84,32 +95,30 @@ void LineCutter::cut_at_delimiter() {
 }
 
 void LineCutter::end_line(std::size_t end, std::size_t next) {
+  constexpr std::size_t batch_lines = 256;
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (skipping_ || progress() >= end_) [[unlikely]] {
     skipping_ = false;
   } else {
-    while (!batch_.make_room()) emit();
-    if (batch_.size() == 0) batch_start_ = line_;
     std::string_view line(buffer_.data() + line_, end - line_);
     if (progress() == 0 && line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-    batch_.add_loan(line);
+    lines_.push_back(line);
+    if (lines_.size() == batch_lines) emit();
   }
   line_ = next;
 }
 
 void LineCutter::emit() {
-  const std::size_t lines = batch_.size();
-  if (lines == 0) return;
-  if (options_.require_utf8 && !is_utf8({buffer_.data() + batch_start_, line_ - batch_start_})) {
-    const auto records = batch_.records();
-    if (const auto bad = std::ranges::find_if_not(records, is_utf8); bad != records.end()) {
-      refuse(bad - records.begin(),
-             "the text is not UTF-8; convert it, or turn off TextOptions::require_utf8 to take the bytes as they are");
+  if (lines_.empty()) return;
+  if (options_.require_utf8 && !is_utf8({lines_.front().begin(), lines_.back().end()})) {
+    if (const auto bad = std::ranges::find_if_not(lines_, is_utf8); bad != lines_.end()) {
+      refuse(bad - lines_.begin(),
+             "the text is not UTF-8; convert it, or read it as lines with TextOptions::require_utf8 off");
     }
   }
-  emit_(batch_);
-  batch_.clear();
-  lines_before_ += lines;
+  emit_(lines_);
+  lines_before_ += lines_.size();
+  lines_.clear();
 }
 
 void LineCutter::refuse(std::size_t row, const std::string& cause) {

@@ -9,19 +9,19 @@
 #include <vector>
 
 #include "weir/detail/memory/budget.h"
-#include "weir/detail/runtime/batch_of.h"
+#include "weir/file_system.h"
 #include "weir/options.h"
 
 namespace weir::detail {
 
 inline constexpr std::size_t line_limit = 256 << 20;
 
-/// Cuts bytes, as they arrive, into batches of lines that borrow from its buffer.
+/// Cuts bytes, as they arrive, into batches of lines, which are views of its buffer.
 ///
 /// With the delimiter "\n", a line ends at LF, CRLF or CR. A byte-order mark at the very start is dropped.
 class LineCutter {
  public:
-  using Emit = std::function<void(Batch&)>;
+  using Emit = std::function<void(std::span<const std::string_view> lines)>;
   static constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
 
   LineCutter(MemoryBudget& budget, std::string delimiter, TextOptions options, Emit emit);
@@ -36,6 +36,10 @@ class LineCutter {
   /// Emits the lines that `count` more bytes complete. 0 is the end of the input, which completes the last.
   void add(std::size_t count);
 
+  /// Both of those, for a file that had this size when it was listed. Returns false at its end.
+  bool read_from(InputFile& file, std::uint64_t size, std::size_t wanted);
+
+  std::uint64_t offset_of(const char* byte) const { return base_ + (byte - buffer_.data()); }
   std::uint64_t next_read() const { return base_ + filled_; }
 
   /// All lines that start before this offset have been emitted.
@@ -60,7 +64,7 @@ class LineCutter {
   Reservation memory_;
   std::vector<char> buffer_;
   std::vector<std::uint64_t> masks_;
-  BatchOf<Text> batch_;
+  std::vector<std::string_view> lines_;
 
   std::uint64_t base_ = 0;  // the offset of the buffer's first byte
   std::uint64_t end_ = endless;
@@ -68,7 +72,7 @@ class LineCutter {
   std::optional<std::size_t> refused_row_;
 
   // Places in the buffer, in order.
-  std::size_t batch_start_ = 0;
+
   std::size_t line_ = 0;
   std::size_t scanned_ = 0;
   std::size_t filled_ = 0;

@@ -7,6 +7,7 @@
 #include "base/descriptor.h"
 #include "base/errors.h"
 #include "io/line_cutter.h"
+#include "io/line_parser.h"
 
 namespace weir::detail {
 namespace {
@@ -49,7 +50,7 @@ class SocketSource final : public Operator {
       : Operator(placement),
         peer_(concat(host, ':', port)),
         socket_(connect_to(host, port, placement.info.stop)),
-        cutter_(task().budget, delimiter, options, [this](Batch& batch) { outlet().emit(batch); }) {}
+        cutter_(task().budget, delimiter, options, [this](auto lines) { outlet().emit(parser_.parse(lines)); }) {}
 
   Poll poll() override {
     const std::span<char> space = cutter_.space(64 << 10);
@@ -65,6 +66,7 @@ class SocketSource final : public Operator {
  private:
   std::string peer_;
   Descriptor socket_;
+  PlainLines parser_;
   LineCutter cutter_;
 };
 

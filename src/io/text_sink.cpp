@@ -12,8 +12,14 @@ namespace {
 
 class PartWriter final : public Operator {
  public:
-  PartWriter(const Placement& placement, const std::shared_ptr<OutputFolder>& folder, LineFormat format)
-      : Operator(placement), file_(task().files.create(folder->staged_part(placement.info))), format_(format) {}
+  PartWriter(const Placement& placement, const std::shared_ptr<OutputFolder>& folder, LineFormat format,
+             const std::string& header)
+      : Operator(placement), format_(std::move(format)) {
+    const std::string path = folder->staged_part(placement.info);
+    task().files.remove(path);  // An earlier try of this task may have left it.
+    file_ = task().files.create(path);
+    lines_.write(header);
+  }
 
   void push(int, Batch& batch) override {
     constexpr std::size_t block = 128 << 10;
@@ -39,7 +45,7 @@ class PartWriter final : public Operator {
 
 class Printer final : public Operator {
  public:
-  Printer(const Placement& placement, LineFormat format) : Operator(placement), format_(format) {}
+  Printer(const Placement& placement, LineFormat format) : Operator(placement), format_(std::move(format)) {}
 
   void push(int, Batch& batch) override {
     lines_.clear();
@@ -54,12 +60,13 @@ class Printer final : public Operator {
 
 }  // namespace
 
-Logic text_sink(std::shared_ptr<FileSystem> files, const std::string& folder, std::uint64_t run, LineFormat format) {
+Logic text_sink(std::shared_ptr<FileSystem> files, const std::string& folder, std::uint64_t run, LineFormat format,
+                std::string header) {
   auto output = std::make_shared<OutputFolder>(std::move(files), folder, run);
-  return {.make = factory<PartWriter>(output, format), .committer = output};
+  return {.make = factory<PartWriter>(output, std::move(format), std::move(header)), .committer = output};
 }
 
-Logic print_sink(LineFormat format) { return {.make = factory<Printer>(format)}; }
+Logic print_sink(LineFormat format) { return {.make = factory<Printer>(std::move(format))}; }
 
 // Through stdio, whose lock keeps each call whole, and whose buffer keeps the program's own output in order.
 void print_lines(std::string_view lines) {

@@ -11,7 +11,9 @@
 namespace weir::detail {
 
 /// Each task writes one part into a hidden folder named after `run`, and the committer moves them all into `folder`.
-Logic text_sink(std::shared_ptr<FileSystem> files, const std::string& folder, std::uint64_t run, LineFormat format);
+/// Each part starts with `header`.
+Logic text_sink(std::shared_ptr<FileSystem> files, const std::string& folder, std::uint64_t run, LineFormat format,
+                std::string header);
 
 Logic print_sink(LineFormat format);
 

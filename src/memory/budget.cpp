@@ -4,18 +4,22 @@
 
 namespace weir::detail {
 
-bool Reservation::try_resize(std::size_t bytes) noexcept {
-  if (bytes == bytes_) return true;
-  std::size_t used = budget_->used();
-  do {
-    if (bytes > bytes_ && bytes - bytes_ > budget_->limit_ - used) return false;
-  } while (!budget_->used_.compare_exchange_weak(used, used - bytes_ + bytes, std::memory_order_relaxed));
+void Reservation::record(std::size_t bytes) noexcept {
+  if (bytes != bytes_) budget_->used_.fetch_add(bytes - bytes_, std::memory_order_relaxed);
   bytes_ = bytes;
-  return true;
 }
 
-void Reservation::resize(std::size_t bytes) {
-  if (try_resize(bytes)) return;
+bool Reservation::settle(std::size_t bytes) {
+  const bool grows = bytes > bytes_;
+  record(bytes);
+  if (!grows || !budget_->overdrawn()) return true;
+  budget_->reclaim_();
+  return !budget_->overdrawn();
+}
+
+void Reservation::require(std::size_t bytes) {
+  // Others overdraw for a moment before they spill, so only a holder that is large itself is to blame.
+  if (settle(bytes) || (bytes < budget_->limit() / 2 && budget_->used() < budget_->limit() / 4 * 5)) return;
   fail("the memory budget of ", spell_bytes(budget_->limit()), " has no room for ", spell_bytes(bytes), " of ",
        purpose_, "; raise it with --memory");
 }

@@ -33,6 +33,12 @@ struct Stage {
   std::optional<Shuffle> feeds;
 
   std::vector<int> parents;
+
+  /// How many of its partitions the job needs.
+  int tasks = last->partitions;
+
+  /// Set by whoever knows that an earlier job has left all that this one needs of it.
+  bool skipped = false;
 };
 
 /// Points into a lineage, which must outlive it.

@@ -28,7 +28,7 @@ void add_flag(CLI::App& app, const Flag& flag) {
 
 /// A check that accepts only the names of `choices`, and stores the value of the one given.
 template <class Value, class Target>
-CLI::Validator one_of(std::vector<std::pair<std::string, Value>> choices, Target& target) {
+CLI::Validator one_of(const std::vector<std::pair<std::string, Value>>& choices, Target& target) {
   const std::string names = CLI::detail::join(choices, [](const auto& choice) { return choice.first; }, "|");
   return {[=, &target](const std::string& given) {
             const auto found = std::ranges::find(choices, given, &std::pair<std::string, Value>::first);
@@ -56,6 +56,9 @@ void add_engine_options(CLI::App& app, Options& options) {
       ->transform(CLI::AsSizeValue(true).description(""))
       ->check(plausible_budget)
       ->type_name("SIZE");
+  app.add_option("--temp-dir", options.temp_dir, "Where data beyond the budget goes (default: $TMPDIR or /tmp)")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR");
   app.add_option("--mode", "How a Stream job runs: streaming (the default), batch or automatic")
       ->type_name("MODE")
       ->check(one_of<Mode>({{"streaming", Mode::streaming}, {"batch", Mode::batch}, {"automatic", Mode::automatic}},

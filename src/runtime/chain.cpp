@@ -32,6 +32,7 @@ class InputHead final : public Operator {
 /// The innermost call that an exception leaves is the one to blame.
 template <class Call>
 void Chain::call(Node& node, Call call) {
+  const TallyScope scope(node.tallies);
   try {
     call();
   } catch (...) {
@@ -53,7 +54,7 @@ void Chain::step(Step step) {
   } catch (...) {
     if (!failure_) throw;
   }
-  if (failure_) report();
+  if (failure_ && !halted_) report();
 }
 
 void Chain::report() {
@@ -128,14 +129,17 @@ void Chain::restore(std::span<const StatePiece> pieces) {
 
 Poll Chain::poll() {
   while (next_head_ < heads_.size() && heads_[next_head_]->finished) ++next_head_;
-  if (next_head_ == heads_.size()) return {Poll::Status::done};
+  if (next_head_ == heads_.size() || halted_) {
+    commit_tallies();
+    return {Poll::Status::done};
+  }
   Node& head = *heads_[next_head_];
   Poll outcome{};
   step([&] {
     call(head, [&] { outcome = head.op->poll(); });
     if (outcome.status == Poll::Status::done) finish(head);
   });
-  return head.finished ? Poll{Poll::Status::more} : outcome;
+  return head.finished || halted_ ? Poll{Poll::Status::more} : outcome;
 }
 
 void Chain::push(int input, Batch& batch) {
@@ -178,7 +182,7 @@ void Chain::emit(Node& from, Batch& batch) {
   try {
     for (Link& link : from.links) deliver(link, &link == &from.links.back() ? batch : *from.type->copy(batch));
   } catch (...) {
-    if (failure_ && failure_->origin.position.empty()) from.op->trace(failure_->origin);
+    if (failure_ && !halted_ && failure_->origin.position.empty()) from.op->trace(failure_->origin);
     throw;
   }
 }
@@ -187,7 +191,7 @@ void Chain::deliver(Link& link, Batch& batch) {
   if (!link.queue) return call(*link.to, [&] { link.to->op->push(link.port, batch); });
   const bool draining = !backlog_.empty();
   const std::size_t bytes = link.queue->emplace_back(batch.take())->bytes();
-  backlog_memory_.resize(backlog_memory_.bytes() + bytes);
+  backlog_memory_.require(backlog_memory_.bytes() + bytes);
   if (link.queue->size() == 1) backlog_.push_back(&link);
   if (!draining) drain_queues();
 }
@@ -198,7 +202,7 @@ void Chain::drain_queues() {
     const std::size_t top = backlog_.size() - 1;
     Link& link = *backlog_[top];
     Batch& batch = *link.queue->front();
-    backlog_memory_.resize(backlog_memory_.bytes() - batch.bytes());
+    backlog_memory_.require(backlog_memory_.bytes() - batch.bytes());
     try {
       call(*link.to, [&] { link.to->op->push(link.port, batch); });
     } catch (...) {
@@ -251,6 +255,19 @@ void Chain::attend() {
     throw Cancelled();
   }
   flush_operators();
+}
+
+void Chain::halt() {
+  flush_operators();
+  halted_ = true;
+  failure_ = {nullptr, std::make_exception_ptr(Cancelled()), {}};
+  std::rethrow_exception(failure_->cause);
+}
+
+void Chain::commit_tallies() {
+  for (Node& node : nodes_) {
+    for (const auto& tally : std::exchange(node.tallies, {})) tally->commit(node.label.computes, node.finished);
+  }
 }
 
 void Chain::flush_operators() {

@@ -11,6 +11,7 @@
 
 #include "runtime/task.h"
 #include "weir/detail/runtime/logic.h"
+#include "weir/detail/runtime/tally.h"
 
 namespace weir::detail {
 
@@ -19,6 +20,9 @@ struct Label {
   std::string_view name;
   std::source_location site;
   std::string_view state_id{};
+
+  /// Which computation this is, if it may be repeated, so that accumulators count it once.
+  TallyKey computes{};
 };
 
 /// The one kind of task: operators fused on one thread, whether they are a stage's RDDs or a vertex's chain.
@@ -64,9 +68,11 @@ class Chain final : public Task {
     void emit(Batch& batch) override { chain.emit(*this, batch); }
     void advance(Time time) override { chain.advance(*this, time); }
     void attend() override { chain.attend(); }
+    [[noreturn]] void halt() override { chain.halt(); }
 
     Chain& chain;
     Label label;
+    Tallies tallies;
     std::unique_ptr<Operator> op;
     const RecordType* type = nullptr;
     std::vector<Link> links;
@@ -95,6 +101,8 @@ class Chain final : public Task {
   void finish(Node& head);
   void advance(Node& head, Time time);
   void attend();
+  [[noreturn]] void halt();
+  void commit_tallies();
   void flush_operators();
 
   TaskContext& context_;
@@ -110,6 +118,7 @@ class Chain final : public Task {
   Reservation backlog_memory_{context_.budget, "queued batches"};
   Time watermark_ = std::numeric_limits<Time>::min();
   bool watermarked_ = false;
+  bool halted_ = false;
   std::optional<Failure> failure_;
 };
 

@@ -14,7 +14,8 @@ using plan::Partitioning;
 
 /// A writer's batches share one allowance, so that a wide exchange does not need a full buffer per channel.
 std::size_t bucket_bytes(const TaskContext& task, std::size_t buckets) {
-  const std::size_t allowance = std::min<std::size_t>(task.budget.limit() / 64 / task.info.parallelism, 1 << 20);
+  const std::size_t allowance =
+      std::min<std::size_t>(task.budget.limit() / 16 / std::min(task.info.parallelism, 64), 4 << 20);
   return std::clamp<std::size_t>(allowance / buckets, 512, 64 << 10);
 }
 
@@ -30,8 +31,8 @@ class ExchangeWriter final : public Operator, Buckets {
         turn_(placement.info.index),
         memory_(task().budget, "exchange buffers") {
     if (route.partitioning != Partitioning::hash || buckets_.size() == 1) return;
-    hasher_ = route.keys->make_hasher();
-    if (std::cmp_equal(route.key_groups, buckets_.size())) return;
+    if (!route.router || route.hashed_targets > 1) hasher_ = route.keys->make_hasher();
+    if (route.router || std::cmp_equal(route.key_groups, buckets_.size())) return;
     for (int group = 0; group < route.key_groups; ++group) {
       owner_of_group_.push_back(plan::subtask_of_group(group, route.targets.size(), route.key_groups));
     }
@@ -39,7 +40,9 @@ class ExchangeWriter final : public Operator, Buckets {
 
   void push(int, Batch& batch) override {
     choices_.resize(batch.size());
-    if (hasher_) {
+    if (route_.router) {
+      choose_by_router(batch);
+    } else if (hasher_) {
       choose_by_key(batch);
     } else if (buckets_.size() > 1) {
       choose_blindly();
@@ -54,9 +57,22 @@ class ExchangeWriter final : public Operator, Buckets {
   void finish() override { flush(); }
 
  private:
-  void choose_by_key(const Batch& batch) {
+  void hash_keys(Batch& batch) {
     hashes_.resize(batch.size());
     hasher_->hash(batch, hashes_.data(), *this);
+  }
+
+  void choose_by_router(Batch& batch) {
+    route_.router->route(batch.raw(), choices_.data(), *this);
+    if (!hasher_) return;
+    hash_keys(batch);
+    const std::uint32_t run = route_.hashed_targets;
+    for (std::size_t row = 0; row < choices_.size(); ++row)
+      choices_[row] = choices_[row] * run + hash_range(hashes_[row], run);
+  }
+
+  void choose_by_key(Batch& batch) {
+    hash_keys(batch);
     const auto group_of = [groups = route_.key_groups](std::uint64_t hash) { return hash_range(hash, groups); };
     if (owner_of_group_.empty()) {
       std::ranges::transform(hashes_, choices_.begin(), group_of);
@@ -77,14 +93,14 @@ class ExchangeWriter final : public Operator, Buckets {
   }
 
   void replace(std::uint32_t bucket) override {
-    const bool was_full = buckets_[bucket] != nullptr;
-    if (was_full) {
+    BatchPtr fresh = route_.type->make_batch(bucket_bytes_, buckets_[bucket].get());
+    if (buckets_[bucket]) {
       send(bucket);
     } else {
       in_use_.push_back(bucket);
-      memory_.resize(std::max(memory_.bytes(), in_use_.size() * bucket_bytes_));
+      memory_.settle(std::max(memory_.bytes(), in_use_.size() * bucket_bytes_));
     }
-    buckets_[bucket] = route_.type->make_batch(bucket_bytes_, was_full);
+    buckets_[bucket] = std::move(fresh);
   }
 
   void send(std::uint32_t bucket) {

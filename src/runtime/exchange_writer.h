@@ -15,6 +15,10 @@ struct Route {
   /// For `hash`: what hashes the keys, and into how many groups they are cut.
   const Logic* keys = nullptr;
   int key_groups = 1;
+
+  /// If set, it places each key in a run of `hashed_targets` targets, and the hash picks one of those.
+  const Router* router = nullptr;
+  int hashed_targets = 1;
 };
 
 /// The route of records that go back to the program.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plan/execution_graph.h"
+#include "runtime/storage/partition_store.h"
 #include "runtime/task.h"
 #include "weir/detail/runtime/logic.h"
 
@@ -30,6 +31,27 @@ class Job {
   virtual std::unique_ptr<Task> open(int vertex, TaskContext& context) const = 0;
 
   virtual std::vector<Committer*> committers() const = 0;
+
+  /// The subtasks that must run, of a vertex whose output no other reads.
+  virtual plan::Span wanted(int vertex) const { return {0, graph().vertices[vertex].parallelism}; }
+
+  /// Where a blocking exchange outlives the job, or null.
+  virtual std::shared_ptr<PartitionStore> kept(int /*exchange*/) const { return nullptr; }
+
+  /// The exchanges that a vertex reads with this many targets for each subtask, and that slices of it could share out.
+  struct Divisible {
+    std::vector<int> exchanges;
+    int targets_each = 1;
+  };
+  virtual Divisible divisible(int /*vertex*/) const { return {}; }
+};
+
+struct Outcome {
+  /// What each subtask sent to the result exchange, for the vertex that does.
+  std::vector<StoredPartition> results;
+
+  /// By vertex.
+  std::vector<int> tasks_run;
 };
 
 /// Runs jobs: on threads of this process, or on a cluster.
@@ -37,9 +59,8 @@ class Host {
  public:
   virtual ~Host() = default;
 
-  /// Returns the result exchange's batches in order of subtask, or throws the job's first failure. Either way, no task
-  /// is left running. Any thread may call it.
-  virtual std::vector<BatchPtr> run(const Job& job, std::stop_token cancel) = 0;
+  /// Throws the job's first failure. Either way, no task is left running. Any thread may call it.
+  virtual Outcome run(const Job& job, std::stop_token cancel) = 0;
 };
 
 }  // namespace weir::detail

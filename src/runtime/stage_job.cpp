@@ -1,10 +1,12 @@
 #include "runtime/stage_job.h"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 
+#include "runtime/chain.h"
 #include "runtime/exchange_writer.h"
+#include "runtime/storage/cache_operators.h"
+#include "runtime/union_index.h"
 
 namespace weir::detail {
 namespace {
@@ -12,150 +14,211 @@ namespace {
 using plan::Dependency;
 using plan::Rdd;
 
-bool lists_partitions(const Rdd& rdd) {
-  return !rdd.dependencies.empty() && rdd.dependencies.front().kind == Dependency::Kind::range;
-}
+/// An operator's port, which more operators may be put in front of.
+struct Socket {
+  int node;
+  int port = 0;
+};
 
-/// Finds the input partition behind a partition of a union, through any unions below it. Without this, each task of a
-/// long chain of unions would walk the whole chain.
-class UnionIndex {
+/// Builds one task, from its output back to its sources and shuffle inputs.
+class TaskBuilder {
  public:
-  void add(const Rdd& top) {
-    if (!lists_partitions(top) || inputs_.contains(&top)) return;
-    std::vector<Input>& inputs = inputs_[&top];
-    int first = 0;
-    for (std::vector<const Rdd*> stack{&top}; !stack.empty();) {
-      const Rdd& rdd = *stack.back();
-      stack.pop_back();
-      if (lists_partitions(rdd)) {
-        for (const Dependency& input : std::views::reverse(rdd.dependencies)) stack.push_back(input.parent.get());
+  TaskBuilder(const plan::StageGraph& stages, const UnionIndex& unions, TaskContext& context)
+      : stages_(stages), unions_(unions), context_(context), chain_(std::make_unique<Chain>(context, "partition")) {}
+
+  std::unique_ptr<Task> build(const plan::Stage& stage, const Action& action) {
+    const Socket output = stage.feeds ? add_shuffle_writer(stage) : add_action(action);
+    for (needs_ = {{stage.last, context_.info.index, output}}; !needs_.empty();) {
+      const Need need = needs_.back();
+      needs_.pop_back();
+      if (need.input) {
+        const int stage_id = stages_.stage_writing.at({need.rdd, *need.input});
+        const int head = chain_->add_input({need.rdd->name, need.rdd->site}, {stage_id, need.partition});
+        chain_->connect(head, need.socket.node, need.socket.port);
       } else {
-        inputs.push_back({&rdd, std::exchange(first, first + rdd.partitions)});
+        add_partition(*need.rdd, need.partition, need.socket);
+      }
+    }
+    chain_->seal();
+    return std::move(chain_);
+  }
+
+ private:
+  /// A partition that must flow into a socket; or, with `input`, a target of one of the RDD's shuffles.
+  struct Need {
+    const Rdd* rdd;
+    int partition;
+    Socket socket;
+    std::optional<int> input{};
+  };
+
+  /// `role` tells an RDD's own operator (0) from those before each of its shuffles.
+  Label label_of(const Rdd& rdd, int role, int partition, int section, int sections) const {
+    const TallyKey key{3L * rdd.id + role + 1, partition, context_.slice * sections + section,
+                       context_.slices * sections};
+    return {rdd.name, rdd.site, "", key};
+  }
+
+  Socket prepend(const Label& label, const OperatorFactory& make, const TaskInfo& info, Socket socket) {
+    const int node = chain_->add(label, make, info);
+    chain_->connect(node, socket.node, socket.port);
+    return {node};
+  }
+
+  Socket add_action(const Action& action) {
+    const Label label{action.name, action.site};
+    const Logic& logic = action.logic;
+    std::vector<OperatorFactory> steps;
+    if (logic.make) steps.push_back(logic.make);
+    steps.append_range(logic.then);
+    if (logic.type) steps.push_back(exchange_writer(result_route(logic.type)));
+    Socket socket{chain_->add(label, steps.back(), context_.info)};
+    for (const OperatorFactory& make : std::views::reverse(steps) | std::views::drop(1))
+      socket = prepend(label, make, context_.info, socket);
+    return socket;
+  }
+
+  Socket add_shuffle_writer(const plan::Stage& stage) {
+    const Rdd& reader = *stage.feeds->reader;
+    const Dependency& shuffle = stage.feeds->dependency();
+    const Logic& logic = *shuffle.logic;
+    const int targets = reader.partitions * reader.sections;
+    const auto partitioning =
+        shuffle.kind == Dependency::Kind::dealt ? plan::Partitioning::rebalance : plan::Partitioning::hash;
+    const Router* router = logic.sections ? logic.sections.get() : reader.partitioner->router.get();
+    const Route route{stage.id, partitioning, {0, targets}, logic.type,
+                      &logic,   targets,      router,       logic.sections ? 1 : reader.sections};
+    const Label label = label_of(reader, 1 + stage.feeds->input, context_.info.index, 0, 1);
+    const Socket writer{chain_->add({reader.name, reader.site}, exchange_writer(route), context_.info)};
+    return logic.make ? prepend(label, logic.make, context_.info, writer) : writer;
+  }
+
+  /// Needs are taken from the back, so they are added last first.
+  void add_partition(const Rdd& rdd, int partition, Socket socket) {
+    const TaskInfo info{partition, rdd.partitions, context_.info.stop};
+    // A slice has only a part of its partition, which is neither what the cache holds nor fit to be put there.
+    if (const RecordType* type = context_.slices == 1 ? rdd.cache->cached_type() : nullptr) {
+      const std::optional<StoredPartition> stored = rdd.cache->find(partition);
+      socket =
+          prepend({rdd.name, rdd.site}, stored ? cache_reader(*stored) : cache_writer(rdd.cache, type), info, socket);
+      if (stored) return;
+    }
+    if (UnionIndex::covers(rdd)) {
+      const auto [input, input_partition] = unions_.resolve(rdd, partition);
+      needs_.push_back({input, input_partition, socket});
+      return;
+    }
+    for (int section = rdd.sections; section-- > 0;) {
+      Socket own = socket;
+      if (rdd.logic) {
+        const Label label = label_of(rdd, 0, partition, section, rdd.sections);
+        // Of a node's operators, only the last runs a user's function.
+        for (const OperatorFactory& make : std::views::reverse(rdd.logic->then)) own = prepend(label, make, info, own);
+        own = prepend(label, rdd.logic->make, info, own);
+      }
+      for (auto input = static_cast<int>(rdd.dependencies.size()); input-- > 0;) {
+        if (rdd.logic) own.port = input;
+        add_dependency(rdd, input, partition, section, own);
       }
     }
   }
 
-  std::pair<const Rdd*, int> resolve(const Rdd& rdd, int partition) const {
-    if (!lists_partitions(rdd)) return {&rdd, partition};
-    const Input& input = *std::prev(std::ranges::upper_bound(inputs_.at(&rdd), partition, {}, &Input::first_partition));
-    return {input.rdd, partition - input.first_partition};
+  void add_dependency(const Rdd& rdd, int input, int partition, int section, Socket socket) {
+    if (rdd.dependencies[input].is_shuffle())
+      return needs_.push_back({&rdd, partition * rdd.sections + section, socket, input});
+    for (auto [first, next] = rdd.parent_partitions(input, partition); next-- > first;) {
+      needs_.push_back({rdd.dependencies[input].parent.get(), next, socket});
+    }
   }
 
- private:
-  struct Input {
-    const Rdd* rdd;
-    int first_partition;
-  };
-
-  std::map<const Rdd*, std::vector<Input>> inputs_;
+  const plan::StageGraph& stages_;
+  const UnionIndex& unions_;
+  TaskContext& context_;
+  std::unique_ptr<Chain> chain_;
+  std::vector<Need> needs_;
 };
 
 class StageJob final : public Job {
  public:
-  StageJob(const Rdd& result, const Label& action_label, Logic action)
-      : stages_(plan::cut_stages(result)),
-        graph_(plan::make_job_graph(stages_)),
+  StageJob(const plan::StageGraph& stages, Action action)
+      : stages_(stages),
+        graph_(plan::make_job_graph(stages)),
         execution_(plan::make_execution_graph(graph_)),
-        action_label_(action_label),
-        action_(std::move(action)) {
-    for (const plan::Stage& stage : stages_.stages) {
-      unions_.add(*stage.last);
-      for (const Rdd* rdd : stage.rdds) {
-        if (lists_partitions(*rdd)) continue;
-        for (const Dependency& input : rdd->dependencies) unions_.add(*input.parent);
-      }
-    }
-  }
+        unions_(stages),
+        action_(std::move(action)) {}
 
   const plan::JobGraph& graph() const override { return graph_; }
   const plan::ExecutionGraph& execution() const override { return execution_; }
 
   const RecordType& type_of(int exchange) const override {
-    return *(exchange == result_exchange ? action_.type : stages_.stages[exchange].feeds->dependency().logic->type);
+    return *(exchange == result_exchange ? action_.logic.type : shuffle_of(exchange).logic->type);
   }
 
   std::vector<Committer*> committers() const override {
-    return action_.committer ? std::vector{action_.committer.get()} : std::vector<Committer*>{};
+    return action_.logic.committer ? std::vector{action_.logic.committer.get()} : std::vector<Committer*>{};
   }
 
   std::unique_ptr<Task> open(int vertex, TaskContext& context) const override {
+    return TaskBuilder(stages_, unions_, context).build(stages_.stages[vertex], action_);
+  }
+
+  plan::Span wanted(int vertex) const override {
+    return stages_.stages[vertex].feeds ? Job::wanted(vertex) : action_.partitions;
+  }
+
+  std::shared_ptr<PartitionStore> kept(int exchange) const override { return shuffle_of(exchange).output; }
+
+  /// A stage can be sliced if it is a join of shuffles, followed only by steps that treat each record by itself.
+  Divisible divisible(int vertex) const override {
     const plan::Stage& stage = stages_.stages[vertex];
-    auto chain = std::make_unique<Chain>(context, "partition");
-    const int output = stage.feeds ? add_shuffle_writer(*chain, stage, context.info) : add_action(*chain, context.info);
-    add_lineage(*chain, {stage.last, context.info.index, output, 0}, context.info.stop);
-    chain->seal();
-    return chain;
+    if (!stage.feeds && !action_.logic.divisible[0]) return {};
+    const Rdd* rdd = stage.last;
+    for (; !rdd->cache->cached_type(); rdd = rdd->dependencies[0].parent.get()) {
+      const std::vector<Dependency>& inputs = rdd->dependencies;
+      if (inputs.size() == 2 && std::ranges::all_of(inputs, &Dependency::is_shuffle)) return divisible_sides(*rdd);
+      if (inputs.size() != 1 || inputs[0].kind != Dependency::Kind::one_to_one ||
+          (rdd->logic && !rdd->logic->divisible[0]))
+        break;
+    }
+    return {};
   }
 
  private:
-  /// A partition that the task needs, and the operator's port that needs it.
-  struct Need {
-    const Rdd* rdd;
-    int partition;
-    int reader;
-    int port;
+  const Dependency& shuffle_of(int exchange) const { return stages_.stages[exchange].feeds->dependency(); }
 
-    /// Set if the partition is one of this stage's shuffle output, which `rdd` reads.
-    std::optional<int> shuffle_stage{};
-  };
-
-  static Label label_of(const Rdd& rdd) { return {rdd.name, rdd.site}; }
-
-  int add_action(Chain& chain, const TaskInfo& info) const {
-    return chain.add(action_label_, action_.make ? action_.make : exchange_writer(result_route(action_.type)), info);
-  }
-
-  static int add_shuffle_writer(Chain& chain, const plan::Stage& stage, const TaskInfo& info) {
-    const Rdd& reader = *stage.feeds->reader;
-    const Logic& shuffle = *stage.feeds->dependency().logic;
-    const Route route{stage.id, plan::Partitioning::hash, {0, reader.partitions}, shuffle.type,
-                      &shuffle, reader.partitions};
-    const int writer = chain.add(label_of(reader), exchange_writer(route), info);
-    if (!shuffle.make) return writer;
-    const int combiner = chain.add(label_of(reader), shuffle.make, info);
-    chain.connect(combiner, writer, 0);
-    return combiner;
-  }
-
-  /// Adds an operator for each partition that `root` is computed from, first dependency first.
-  void add_lineage(Chain& chain, Need root, const std::stop_token& stop) const {
-    for (std::vector<Need> needs{root}; !needs.empty();) {
-      const Need need = needs.back();
-      needs.pop_back();
-      if (need.shuffle_stage) {
-        chain.connect(chain.add_input(label_of(*need.rdd), {*need.shuffle_stage, need.partition}), need.reader,
-                      need.port);
-        continue;
-      }
-      const auto [rdd, partition] = unions_.resolve(*need.rdd, need.partition);
-      int reader = need.reader;
-      if (rdd->logic) {
-        reader = chain.add(label_of(*rdd), rdd->logic->make, {partition, rdd->partitions, stop});
-        chain.connect(reader, need.reader, need.port);
-      }
-      for (auto input = static_cast<int>(rdd->dependencies.size()); input-- > 0;) {
-        const int port = rdd->logic ? input : need.port;
-        if (rdd->dependencies[input].is_shuffle()) {
-          needs.push_back({rdd, partition, reader, port, stages_.stage_writing.at({rdd, input})});
-        } else {
-          needs.push_back({rdd->dependencies[input].parent.get(), partition, reader, port});
-        }
-      }
+  Divisible divisible_sides(const Rdd& join) const {
+    Divisible sides{{}, join.sections};
+    for (const int input : {0, 1}) {
+      if (join.logic->divisible[input]) sides.exchanges.push_back(stages_.stage_writing.at({&join, input}));
     }
+    return sides;
   }
 
-  plan::StageGraph stages_;
+  const plan::StageGraph& stages_;
   plan::JobGraph graph_;
   plan::ExecutionGraph execution_;
   UnionIndex unions_;
-  Label action_label_;
-  Logic action_;
+  Action action_;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> make_stage_job(const Rdd& result, const Label& action_label, Logic action) {
-  return std::make_unique<StageJob>(result, action_label, std::move(action));
+plan::StageGraph plan_stages(const Rdd& result, plan::Span partitions) {
+  plan::StageGraph graph = plan::cut_stages(result);
+  graph.stages.back().tasks = partitions.size();
+  std::vector<bool> needed(graph.stages.size());
+  needed.back() = true;
+  for (plan::Stage& stage : std::views::reverse(graph.stages)) {
+    const auto is_stored = [&](int partition) { return stage.feeds->dependency().output->find(partition).has_value(); };
+    stage.skipped =
+        !needed[stage.id] || (stage.feeds && std::ranges::all_of(std::views::iota(0, stage.tasks), is_stored));
+    for (const int parent : stage.parents) needed[parent] = needed[parent] || !stage.skipped;
+  }
+  return graph;
+}
+
+std::unique_ptr<Job> make_stage_job(const plan::StageGraph& stages, Action action) {
+  return std::make_unique<StageJob>(stages, std::move(action));
 }
 
 }  // namespace weir::detail

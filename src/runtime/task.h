@@ -39,7 +39,8 @@ class Task {
   /// Before any other call, with the pieces that this subtask now owns.
   virtual void restore(std::span<const StatePiece> pieces) = 0;
 
-  /// Lets its own sources take one bounded step. It is done once they and all inputs have ended, with everything sent.
+  /// Lets its own sources take one bounded step. It is done once they and all inputs have ended, or it needs no
+  /// more of them, with everything sent.
   virtual Poll poll() = 0;
 
   virtual void push(int input, Batch& batch) = 0;

@@ -1,10 +1,16 @@
 #include "weir/detail/state/hash_index.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/errors.h"
 
 namespace weir::detail {
+
+void HashIndex::clear() {
+  std::ranges::fill(slots_, Slot{});
+  size_ = 0;
+}
 
 void HashIndex::grow() {
   if (mask_ == UINT32_MAX) fail("one task holds over ", size_ - 1, " keys; raise the parallelism");

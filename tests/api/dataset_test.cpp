@@ -188,8 +188,10 @@ Modelled random_step(const Modelled& a, const Modelled& b, Random& random) {
 TEST(Dataset, RandomProgramsAgreeWithANaiveModel) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     Random random(seed);
-    Context ctx(
-        {.parallelism = random.between(0, 3), .threads = random.between(1, 4), .force_encoding = seed % 2 == 0});
+    Context ctx({.parallelism = random.between(0, 3),
+                 .threads = random.between(1, 4),
+                 .memory = random.pick(std::array{16UZ << 10, 1UZ << 30}),
+                 .force_encoding = seed % 2 == 0});
     std::vector steps{random_source(ctx, random), random_source(ctx, random)};
     for (int count = random.between(1, 7); count > 0; --count) {
       steps.push_back(random_step(random.one_in(3) ? random.pick(steps) : steps.back(), random.pick(steps), random));

@@ -43,6 +43,7 @@ TEST(Depth, AChainOfShuffles) {
       rows = rows.map([](Row row) { return Row(row.first + 1, row.second); }).reduce_by_key(std::plus{});
     }
     EXPECT_THAT(rows.collect(), ElementsAre(Row(depth / 2, 3)));
+    rows = ctx.parallelize<Row>({});
     EXPECT_EQ(ctx.memory_used(), 0);
   });
 }

@@ -115,8 +115,8 @@ TEST(LineCutter, GivesTheSameLinesHoweverTheBytesArrive) {
     }
     std::vector<std::string> lines;
     detail::MemoryBudget budget(1 << 20);
-    detail::LineCutter cutter(budget, delimiter, {}, [&](detail::Batch& batch) {
-      for (const Text& line : detail::BatchOf<Text>::from(batch).records()) lines.push_back(line);
+    detail::LineCutter cutter(budget, delimiter, {}, [&](std::span<const std::string_view> cut) {
+      lines.append_range(strings(std::vector(std::from_range, cut)));
     });
     for (std::size_t count = 1; count > 0; cutter.add(count)) {
       const std::span<char> space = cutter.space(random.between(1, 5));

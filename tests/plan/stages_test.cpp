@@ -11,15 +11,16 @@ using plan::RddPtr;
 
 class Lineage {
  public:
-  RddPtr source(int partitions) { return plan::source_rdd(node(), partitions); }
-  RddPtr narrow(const RddPtr& parent, bool keeps) { return plan::narrow_rdd(node(), parent, keeps); }
-  RddPtr unite(const RddPtr& a, const RddPtr& b) { return plan::union_rdd(node(), std::array{a, b}); }
+  RddPtr source(int partitions) { return plan::share(plan::source_rdd(node(), partitions, 0)); }
+  RddPtr narrow(const RddPtr& parent, bool keeps) { return plan::share(plan::narrow_rdd(node(), parent, keeps)); }
+  RddPtr unite(const RddPtr& a, const RddPtr& b) { return plan::share(plan::union_rdd(node(), std::array{a, b})); }
 
   RddPtr keyed(const std::vector<RddPtr>& parents, std::optional<int> partitions, std::optional<int> by_default = {}) {
     std::vector<Dependency> inputs;
     inputs.reserve(parents.size());
     for (const RddPtr& parent : parents) inputs.push_back({parent, Dependency::Kind::shuffle});
-    return plan::keyed_rdd(node(), inputs, partitions, by_default);
+    return plan::share(plan::keyed_rdd(
+        node(), inputs, partitions ? plan::Partitioner{*partitions} : plan::default_partitioner(inputs, by_default)));
   }
 
  private:

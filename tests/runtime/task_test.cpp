@@ -1,6 +1,6 @@
 #include <map>
 
-#include "io/text_source.h"
+#include "io/file_source.h"
 #include "runtime/embedded/embedded_host.h"
 #include "runtime/stream_job.h"
 #include "support/helpers.h"
@@ -34,6 +34,8 @@ class Steps {
   std::vector<plan::TransformationPtr> steps_;
 };
 
+std::shared_ptr<Storage> make_storage() { return std::make_shared<Storage>(Context().options()); }
+
 long count_up(const Text&, long& count) { return ++count; }
 
 /// Counts the lines of a file, with the calling thread as the only one, and every batch encoded on its way.
@@ -42,7 +44,10 @@ class HandHost final : Output {
   HandHost(const std::string& path, int parallelism, int key_groups) : parallelism_(parallelism) {
     const auto make_finder = [] { return std::make_unique<SelectKeys<Text, std::identity>>(std::identity{}); };
     using Counter = KeyedTransform<MapStep, Text, long, decltype(&count_up), Text, long>;
-    steps_.add(Kind::source, {text_source(list_input(*files_, path), Dealing::turns, {}), record_type<Text>()},
+    steps_.add(Kind::source,
+               {file_source(list_input(*files_, path), Dealing::turns, {},
+                            [](MemoryBudget&) { return std::make_unique<PlainLines>(); }),
+                record_type<Text>()},
                parallelism);
     steps_.add(Kind::partition, {.make_hasher = make_finder}, 1).partitioning = plan::Partitioning::hash;
     steps_.add(Kind::one_input,
@@ -52,8 +57,8 @@ class HandHost final : Output {
     job_ = steps_.job(key_groups);
     for (const int vertex : {0, 1}) {
       for (int index = 0; index < parallelism; ++index) {
-        auto& context =
-            contexts_.emplace_back(new TaskContext{{index, parallelism}, key_groups, budget_, *files_, *clock_, *this});
+        auto& context = contexts_.emplace_back(
+            new TaskContext{{index, parallelism}, key_groups, *storage_, storage_->budget(), *files_, *clock_, *this});
         tasks_.push_back(job_->open(vertex, *context));
       }
     }
@@ -96,7 +101,7 @@ class HandHost final : Output {
   void watermark(Time) override {}
 
   int parallelism_;
-  MemoryBudget budget_{1 << 30};
+  std::shared_ptr<Storage> storage_ = make_storage();
   std::shared_ptr<FileSystem> files_ = local_file_system();
   std::shared_ptr<Clock> clock_ = real_clock();
   Steps steps_;
@@ -203,8 +208,7 @@ TEST(Task, WatermarksTravelInOrderAndFollowTheSlowestOpenChannel) {
     steps.add(Kind::source, {factory<Ticker>(), record_type<long>()}, sources);
     steps.add(Kind::one_input, {factory<Operator>(), record_type<long>()}, 2);
     steps.add(Kind::sink, {factory<WatermarkChecker>(&seen)}, 1);
-    MemoryBudget budget(1 << 20);
-    EmbeddedHost({budget, *local_file_system(), *real_clock(), false}, 1).run(*steps.job(), {});
+    EmbeddedHost({*make_storage(), *local_file_system(), *real_clock(), false}, 1).run(*steps.job(), {});
     EXPECT_EQ(std::ranges::adjacent_find(seen, std::greater_equal{}), seen.end());
     EXPECT_EQ(seen.back(), sources == 1 ? Ticker::last / 2 : Ticker::last);
     if (sources == 1) {

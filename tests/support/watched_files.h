@@ -29,15 +29,25 @@ class WatchedFiles final : public FileSystem {
     return std::make_unique<File>(*this, path, nullptr, before("create", path).create(path));
   }
 
+  std::unique_ptr<TemporaryFile> create_temporary(const std::string& folder) override {
+    const std::shared_ptr<TemporaryFile> file = before("create_temporary", folder).create_temporary(folder);
+    return std::make_unique<File>(*this, "spill", file, file);
+  }
+
+  /// If set, may change what has just been read.
+  std::function<void(const std::string& path, std::span<char> bytes)> tamper;
+
  private:
-  class File final : public InputFile, public OutputFile {
+  class File final : public TemporaryFile {
    public:
-    File(WatchedFiles& owner, std::string path, std::unique_ptr<InputFile> in, std::unique_ptr<OutputFile> out)
+    File(WatchedFiles& owner, std::string path, std::shared_ptr<InputFile> in, std::shared_ptr<OutputFile> out)
         : owner_(owner), path_(std::move(path)), in_(std::move(in)), out_(std::move(out)) {}
 
     std::size_t read_at(std::uint64_t offset, std::span<char> into) override {
       owner_.before("read", path_);
-      return in_->read_at(offset, into);
+      const std::size_t count = in_->read_at(offset, into);
+      if (owner_.tamper) owner_.tamper(path_, into.first(count));
+      return count;
     }
 
     void append(std::string_view bytes) override {
@@ -53,8 +63,8 @@ class WatchedFiles final : public FileSystem {
    private:
     WatchedFiles& owner_;
     std::string path_;
-    std::unique_ptr<InputFile> in_;
-    std::unique_ptr<OutputFile> out_;
+    std::shared_ptr<InputFile> in_;
+    std::shared_ptr<OutputFile> out_;
   };
 
   FileSystem& before(std::string_view operation, const std::string& path) {

@@ -7,6 +7,7 @@
 
 #include "weir/detail/operators/lines.h"
 #include "weir/detail/partitioning.h"
+#include "weir/detail/runtime/blocks.h"
 #include "weir/detail/runtime/logic.h"
 
 namespace weir::plan {
@@ -36,8 +37,9 @@ class StreamNode {
   StreamNode unite(const StreamNode& other, Site site) const;
   StreamNode sink(std::string name, Site site, Logic logic) const;
   StreamNode print(Site site, LineFormat format) const;
-  StreamNode write_text(Site site, const std::string& folder, LineFormat format) const;
-  std::vector<BatchPtr> collect(Site site, const RecordType* type) const;
+  StreamNode write(std::string name, Site site, const std::string& folder, LineFormat format,
+                   std::string header = "") const;
+  std::unique_ptr<BlockReader> collect(Site site, const RecordType* type) const;
 
  private:
   /// Throws, and changes nothing, if the step has no settings or the new one is wrong.

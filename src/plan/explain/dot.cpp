@@ -58,7 +58,8 @@ std::string to_dot(const StageGraph& graph) {
         ++input;
       }
     }
-    clusters += cluster(stage.id, concat("stage ", stage.id, ": ", counted(stage.last->partitions, "task")), boxes);
+    clusters += cluster(
+        stage.id, concat("stage ", stage.id, ": ", stage.skipped ? "skipped" : counted(stage.tasks, "task")), boxes);
   }
   return concat(opening, clusters, arrows, "}\n");
 }

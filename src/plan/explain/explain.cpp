@@ -11,8 +11,8 @@ std::string print(const auto& plan, ExplainFormat format) {
 
 }  // namespace
 
-std::string explain(const Rdd& result, ExplainFormat format) {
-  return format == ExplainFormat::trace ? trace_stage_cutting(result) : print(cut_stages(result), format);
+std::string explain(const StageGraph& graph, ExplainFormat format) {
+  return format == ExplainFormat::trace ? trace_stage_cutting(*graph.stages.back().last) : print(graph, format);
 }
 
 std::string explain(std::span<const TransformationPtr> recorded, const StreamSettings& settings, ExplainFormat format) {

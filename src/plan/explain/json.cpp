@@ -40,10 +40,10 @@ Json stage_json(const Stage& stage) {
             {"kind", stage.feeds ? "shuffle-map" : "result"},
             {"last", stage.last->id},
             {"rdds", list_of(stage.rdds, [](const Rdd* rdd) { return rdd->id; })},
-            {"tasks", stage.last->partitions}};
+            {"tasks", stage.tasks}};
   if (stage.feeds) json["feeds"] = {stage.feeds->reader->id, stage.feeds->input};
   json["parents"] = stage.parents;
-  json["ran"] = true;  // A job keeps no shuffle for later ones, so none of its stages is skipped.
+  json["ran"] = !stage.skipped;
   return json;
 }
 
@@ -56,7 +56,7 @@ Json rdd_json(const Rdd* rdd) {
   return {{"id", rdd->id},
           {"name", rdd->name},
           {"partitions", rdd->partitions},
-          {"partitioner", rdd->partitioner ? "hash" : "none"},
+          {"partitioner", partitioner_kind(*rdd)},
           {"site", site_of(*rdd)},
           {"dependencies", list_of(rdd->dependencies, dependency_json)}};
 }

@@ -10,8 +10,13 @@ namespace weir::plan {
 
 using detail::concat;
 
+std::string_view partitioner_kind(const Rdd& rdd) {
+  constexpr std::array names{"hash", "range", "custom"};
+  return rdd.partitioner ? names[std::to_underlying(rdd.partitioner->kind)] : "none";
+}
+
 std::string spell_partitioner(const Rdd& rdd) {
-  return rdd.partitioner ? concat("hash(", rdd.partitions, ')') : "none";
+  return concat(partitioner_kind(rdd), rdd.partitioner ? concat('(', rdd.partitions, ')') : "");
 }
 
 std::string_view name_of(Mode mode) {
@@ -31,9 +36,18 @@ std::string why_shuffled_or_not(const Rdd& rdd, const Dependency& dependency) {
       return "its partitions are taken over as they are";
     case Dependency::Kind::co_partitioned:
       return concat("its keys are already placed by ", spell_partitioner(parent));
+    case Dependency::Kind::coalesced:
+      return "neighbouring partitions are put together";
+    case Dependency::Kind::product:
+      return "each of its partitions is paired with each of the other's";
+    case Dependency::Kind::dealt:
+      return concat("records are dealt out evenly among ", rdd.partitions, " partitions");
     case Dependency::Kind::shuffle:
+      if (parent.partitioner == rdd.partitioner) return "a sort always is, as in Spark";
       return concat("keys must be placed by ", spell_partitioner(rdd), ", but ", parent.id, " has ",
-                    parent.partitioner ? spell_partitioner(parent) : "no partitioner");
+                    !parent.partitioner                                   ? "no partitioner"
+                    : spell_partitioner(parent) == spell_partitioner(rdd) ? "a different one"
+                                                                          : spell_partitioner(parent));
   }
   std::unreachable();
 }

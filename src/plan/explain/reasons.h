@@ -9,6 +9,9 @@
 /// The planner's decisions in words, for every format.
 namespace weir::plan {
 
+/// "hash", "range", "custom" or "none".
+std::string_view partitioner_kind(const Rdd& rdd);
+
 /// "hash(4)", or "none".
 std::string spell_partitioner(const Rdd& rdd);
 

@@ -35,10 +35,11 @@ std::string draw_stages(const StageGraph& graph) {
   for (const Stage& stage : graph.stages) {
     const std::string rdds = join(stage.rdds, ", ", [](const Rdd* rdd) { return rdd->id; });
     const std::string output = stage.feeds ? concat("shuffles to ", stage.feeds->reader->id) : "gives the result";
-    Drawing::Row row{stage.id,
-                     {concat("stage ", stage.id), concat('{', rdds, '}'), counted(stage.last->partitions, "task"),
-                      output, stage.parents.empty() ? "" : concat("parents: ", join(stage.parents, ", "))},
-                     {}};
+    Drawing::Row row{
+        stage.id,
+        {concat("stage ", stage.id), concat('{', rdds, '}'), stage.skipped ? "skipped" : counted(stage.tasks, "task"),
+         output, stage.parents.empty() ? "" : concat("parents: ", join(stage.parents, ", "))},
+        {}};
     for (const int parent : stage.parents) row.inputs.push_back({parent, true, {}});
     drawing.add(std::move(row));
   }

@@ -1,29 +1,45 @@
 #include "runtime/embedded/blocking_exchange.h"
 
 #include <algorithm>
-#include <iterator>
 
 namespace weir::detail {
 
-BlockingExchange::BlockingExchange(MemoryBudget& budget, std::string_view purpose, int producers) {
-  producers_.reserve(producers);
-  for (int index = 0; index < producers; ++index) producers_.push_back({{budget, purpose}, {}});
+bool BlockingExchange::has(int producer) {
+  std::optional<StoredPartition>& sets = producers_[producer];
+  if (sets && std::ranges::any_of(*sets, &BlockSet::damaged)) sets.reset();
+  if (!sets && kept_) sets = kept_->find(producer);
+  return sets.has_value();
 }
 
-void BlockingExchange::write(int producer, int target, BatchPtr batch) {
-  auto& [memory, blocks] = producers_[producer];
-  memory.resize(memory.bytes() + batch->bytes());
-  blocks.push_back({target, std::move(batch)});
+void BlockingExchange::put(int producer, StoredPartition sets) {
+  if (kept_) kept_->put(producer, sets);
+  producers_[producer] = std::move(sets);
 }
 
 void BlockingExchange::seal() {
-  for (Producer& producer : producers_)
-    std::ranges::move(std::exchange(producer.blocks, {}), std::back_inserter(sealed_));
-  std::ranges::stable_sort(sealed_, {}, &Block::target);
+  pieces_.clear();
+  for (const std::optional<StoredPartition>& sets : producers_) {
+    for (const auto& set : sets.value()) {
+      for (const auto& [target, records] : set->sizes()) pieces_.push_back({target, records, set.get()});
+    }
+  }
+  std::ranges::stable_sort(pieces_, {}, &Piece::target);
 }
 
-std::span<BlockingExchange::Block> BlockingExchange::blocks(int target) {
-  return std::ranges::equal_range(sealed_, target, {}, &Block::target);
+std::span<const BlockingExchange::Piece> BlockingExchange::pieces(int begin, int end) const {
+  return {std::ranges::lower_bound(pieces_, begin, {}, &Piece::target),
+          std::ranges::lower_bound(pieces_, end, {}, &Piece::target)};
+}
+
+std::size_t BlockingExchange::records(int begin, int end) const {
+  std::size_t total = 0;
+  for (const Piece& piece : pieces(begin, end)) total += piece.records;
+  return total;
+}
+
+void BlockingExchange::release() {
+  pieces_ = std::vector<Piece>();
+  std::ranges::fill(producers_, std::nullopt);
 }
 
 }  // namespace weir::detail

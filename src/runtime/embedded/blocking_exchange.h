@@ -1,39 +1,46 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "weir/detail/memory/budget.h"
-#include "weir/detail/runtime/batch.h"
+#include "runtime/storage/partition_store.h"
 
 namespace weir::detail {
 
-/// Holds all that a vertex's tasks wrote to one exchange, charged to the budget.
-///
-/// Producers write side by side without a lock. After `seal`, any thread may read.
+/// One job's hold on what a vertex's tasks wrote to an exchange. The scheduler fills and seals it, and then any thread
+/// may read.
 class BlockingExchange {
  public:
-  struct Block {
+  /// The batches that one producer sent to one target.
+  struct Piece {
     int target;
-    BatchPtr batch;
+    std::size_t records;
+    BlockSet* blocks;
   };
 
-  BlockingExchange(MemoryBudget& budget, std::string_view purpose, int producers);
+  /// `kept` has what earlier jobs wrote, and gets what this one does. It may be null.
+  BlockingExchange(int producers, std::shared_ptr<PartitionStore> kept)
+      : producers_(producers), kept_(std::move(kept)) {}
 
-  void write(int producer, int target, BatchPtr batch);
+  /// Whether the producer's output is here and sound.
+  bool has(int producer);
+
+  void put(int producer, StoredPartition sets);
   void seal();
 
-  /// In order of producer, and then as they were written.
-  std::span<Block> blocks(int target);
+  /// For the targets from `begin` up to `end`, by target and then by producer.
+  std::span<const Piece> pieces(int begin, int end) const;
+  std::size_t records(int begin, int end) const;
+
+  /// Lets go of everything.
+  void release();
 
  private:
-  struct Producer {
-    Reservation memory;
-    std::vector<Block> blocks;
-  };
-
-  std::vector<Producer> producers_;
-  std::vector<Block> sealed_;  // by target
+  std::vector<std::optional<StoredPartition>> producers_;
+  std::shared_ptr<PartitionStore> kept_;
+  std::vector<Piece> pieces_;
 };
 
 }  // namespace weir::detail

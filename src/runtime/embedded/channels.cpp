@@ -20,7 +20,7 @@ void Credit::give_back(std::size_t bytes) {
 }
 
 void Credit::close() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   closed_ = true;
   changed_.notify_one();
 }
@@ -33,7 +33,7 @@ void Inbox::put(Message message) {
 }
 
 std::optional<Message> Inbox::try_take() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (closed_) throw Cancelled();
   if (messages_.empty()) return std::nullopt;
   std::optional message = std::move(messages_.front());
@@ -48,7 +48,7 @@ void Inbox::wait() {
 }
 
 void Inbox::close() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   closed_ = true;
   changed_.notify_one();
 }

@@ -6,18 +6,15 @@
 
 namespace weir::detail {
 
-std::vector<BatchPtr> EmbeddedHost::run(const Job& job, std::stop_token cancel) {
+Outcome EmbeddedHost::run(const Job& job, std::stop_token cancel) {
   // It would wait for the pool that it is part of, and could never work on a cluster.
   if (on_task_thread())
     fail("a job cannot start inside a function of another job; collect first, and capture the result");
   Run run(job, services_);
   const std::stop_callback on_cancel(cancel, [&] { run.fail(std::make_exception_ptr(Cancelled())); });
-  if (job.graph().blocking) {
-    run_staged(run, pool_);
-  } else {
-    run_pipelined(run);
-  }
-  return run.outcome();
+  Outcome outcome = job.graph().blocking ? run_staged(run, pool_) : run_pipelined(run);
+  run.throw_if_failed();
+  return outcome;
 }
 
 }  // namespace weir::detail

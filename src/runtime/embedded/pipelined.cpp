@@ -66,9 +66,12 @@ class Subtask final : Output {
 
   const std::string& name() const { return run_.job().graph().vertices[vertex_].name; }
 
+  const StoredPartition& result() const { return result_; }
+
   void run() {
     watch_.set_busy(true);
-    run_.run_task(vertex_, context_, [this](Task& task) { drive(task); });
+    run_.run_task(
+        vertex_, context_, [this](Task& task) { drive(task); }, [](const std::exception_ptr&) { return false; });
     watch_.set_busy(false);
   }
 
@@ -111,8 +114,10 @@ class Subtask final : Output {
   }
 
   void send(int exchange, int target, BatchPtr batch) override {
-    batch = run_.intercept(exchange, context_.info.index, std::move(batch));
-    if (batch) post(exits_.at(exchange), target, {Message::Kind::batch, std::move(batch)});
+    batch = run_.transport(exchange, std::move(batch));
+    if (exchange != result_exchange) return post(exits_.at(exchange), target, {Message::Kind::batch, std::move(batch)});
+    if (result_.empty()) result_ = {run_.new_blocks(exchange)};
+    result_.front()->append(0, std::move(batch));
   }
 
   void watermark(Time time) override { tell_all(Message::Kind::watermark, time); }
@@ -142,6 +147,7 @@ class Subtask final : Output {
   Credit credit_;
   std::vector<InputGate> gates_;
   std::map<int, Exit> exits_;
+  StoredPartition result_;
 };
 
 std::size_t count_producers(const plan::JobGraph& graph) {
@@ -152,7 +158,7 @@ std::size_t count_producers(const plan::JobGraph& graph) {
 
 }  // namespace
 
-void run_pipelined(Run& run) {
+Outcome run_pipelined(Run& run) {
   const plan::JobGraph& graph = run.job().graph();
   const std::size_t count = run.job().execution().subtasks;
   if (count > streaming_subtask_limit) {
@@ -160,11 +166,11 @@ void run_pipelined(Run& run) {
          streaming_subtask_limit, "; lower the parallelism, or use batch mode");
   }
 
-  MemoryBudget& budget = run.services().budget;
+  MemoryBudget& budget = run.services().storage.budget();
   const std::size_t producers = count_producers(graph);
   const std::size_t credit = std::clamp<std::size_t>(budget.limit() / 8 / (producers + 1), 1, 2 << 20);
   Reservation in_flight(budget, "batches in flight");
-  in_flight.resize(credit * producers);
+  in_flight.require(credit * producers);
 
   Nudger nudger;
   Subtasks subtasks;
@@ -189,6 +195,12 @@ void run_pipelined(Run& run) {
   } catch (...) {
     run.fail(std::current_exception());
   }
+  threads.clear();
+
+  Outcome outcome;
+  for (const Subtask& subtask : subtasks) outcome.results.push_back(subtask.result());
+  for (const plan::JobVertex& vertex : graph.vertices) outcome.tasks_run.push_back(vertex.parallelism);
+  return outcome;
 }
 
 }  // namespace weir::detail

@@ -1,120 +1,187 @@
 #include "runtime/embedded/staged.h"
 
+#include <algorithm>
 #include <atomic>
-#include <map>
+#include <ranges>
+#include <set>
+
+#include "runtime/embedded/batch_task.h"
+#include "weir/clock.h"
 
 namespace weir::detail {
 namespace {
 
+/// Runs in waves. Each works out, back from the result, which tasks have output missing, and runs those. One that fails
+/// for a passing reason, or finds its input lost, leaves its own missing for the next wave, and the others go on.
+///
+/// The calling thread owns all scheduling state, and hears from the pool only when a worker is done.
 class StagedRun {
  public:
   StagedRun(Run& run, ThreadPool& pool)
-      : run_(run), graph_(run.job().graph()), pool_(pool), stages_(graph_.vertices.size()) {
+      : run_(run), job_(run.job()), graph_(job_.graph()), pool_(pool), stages_(graph_.vertices.size()) {
     for (const plan::JobEdge& edge : graph_.edges) {
-      ++stages_[edge.target].missing_inputs;
-      ++exchanges_[edge.exchange].readers;
+      exchanges_.try_emplace(edge.exchange, graph_.vertices[edge.source].parallelism, job_.kept(edge.exchange));
     }
   }
 
-  /// The calling thread owns all scheduling state, and hears from the pool only when a worker is done.
-  void run() {
-    guarded([&] {
-      for (std::size_t vertex = 0; vertex < stages_.size(); ++vertex) {
-        if (stages_[vertex].missing_inputs == 0) start(static_cast<int>(vertex));
-      }
-    });
-    for (; workers_ > 0; --workers_) {
-      const int vertex = next_report();
-      if (--stages_[vertex].workers == 0 && !run_.stop_token().stop_requested()) guarded([&] { complete(vertex); });
+  Outcome run() {
+    for (int wave = 0; !run_.stopped() && plan_wave(); ++wave) {
+      if (wave > 0)
+        run_.services().clock.sleep_for(std::chrono::milliseconds(25 << std::min(wave, 5)), run_.stop_token());
+      run_wave();
     }
+    Outcome outcome;
+    for (Stage& stage : stages_) {
+      outcome.tasks_run.push_back(stage.tasks_run);
+      auto results = std::views::values(stage.finished);
+      if (&stage == &stages_.back() || !std::ranges::all_of(results, &StoredPartition::empty))
+        outcome.results.append_range(results);
+    }
+    return outcome;
   }
 
  private:
   struct Stage {
-    int missing_inputs = 0;
+    // For this wave.
+    bool is_needed = false;
+    std::vector<int> missing;
+    int waiting_for = 0;
+    std::vector<BatchTask> tasks;
+    std::atomic<std::size_t> next_task = 0;
     int workers = 0;
-    std::atomic<int> next_task = 0;
+
+    /// Its subtasks that have succeeded, with what they sent back to the program.
+    std::map<int, StoredPartition> finished;
+    std::map<int, int> strikes;
+    int tasks_run = 0;
   };
 
-  struct Exchange {
-    int readers = 0;
-    std::optional<BlockingExchange> blocks;
-  };
+  int exchange_of(int edge) const { return graph_.edges[edge].exchange; }
 
-  class TaskOutput final : public Output {
-   public:
-    TaskOutput(StagedRun& owner, int producer) : owner_(owner), producer_(producer) {}
-
-    void send(int exchange, int target, BatchPtr batch) override {
-      batch = owner_.run_.intercept(exchange, producer_, std::move(batch));
-      if (batch) owner_.exchanges_.at(exchange).blocks->write(producer_, target, std::move(batch));
+  /// Returns false if nothing is left to do.
+  bool plan_wave() {
+    readers_.clear();
+    for (auto vertex = static_cast<int>(stages_.size()); vertex-- > 0;) {
+      const plan::JobVertex& planned = graph_.vertices[vertex];
+      Stage& stage = stages_[vertex];
+      std::vector<BlockingExchange*> needed;
+      for (const int edge : planned.out_edges) {
+        if (readers_.contains(exchange_of(edge))) needed.push_back(&exchanges_.at(exchange_of(edge)));
+      }
+      stage.missing.clear();
+      stage.is_needed = planned.out_edges.empty() || !needed.empty();
+      if (!stage.is_needed) continue;
+      const plan::Span wanted = job_.wanted(vertex);
+      for (int index = wanted.begin; index < wanted.end; ++index) {
+        const bool done = needed.empty()
+                              ? stage.finished.contains(index)
+                              : std::ranges::all_of(needed, [=](BlockingExchange* each) { return each->has(index); });
+        if (!done) stage.missing.push_back(index);
+      }
+      stage.waiting_for = stage.missing.empty() ? 0 : static_cast<int>(planned.in_edges.size());
+      for (const int edge : planned.in_edges | std::views::take(stage.waiting_for)) ++readers_[exchange_of(edge)];
     }
+    return std::ranges::any_of(stages_, [](const Stage& stage) { return !stage.missing.empty(); });
+  }
 
-    /// A reader sees the exchange only when it is complete, and time has run out.
-    void watermark(Time) override {}
-
-   private:
-    StagedRun& owner_;
-    int producer_;
-  };
-
-  /// Workers still point at this object, so nothing may be thrown past it.
-  void guarded(auto step) {
-    try {
-      step();
-    } catch (...) {
-      run_.fail(std::current_exception());
+  void run_wave() {
+    for (int vertex = 0; const Stage& stage : stages_) {
+      if (stage.is_needed && stage.waiting_for == 0) ready_.push_back(vertex);
+      ++vertex;
+    }
+    while (!ready_.empty() || workers_ > 0) {
+      // Workers point at this object, so nothing may be thrown past it.
+      try {
+        if (ready_.empty()) {
+          const int vertex = next_report();
+          --workers_;
+          if (--stages_[vertex].workers == 0) complete(vertex);
+        } else {
+          const int vertex = ready_.front();
+          ready_.pop_front();
+          if (!run_.stopped()) start(vertex);
+        }
+      } catch (...) {
+        run_.fail(std::current_exception());
+      }
     }
   }
 
   void start(int vertex) {
-    const plan::JobVertex& started = graph_.vertices[vertex];
-    for (const int edge : started.out_edges) {
-      auto& blocks = exchanges_.at(graph_.edges[edge].exchange).blocks;
-      if (!blocks) blocks.emplace(run_.services().budget, "shuffle output", started.parallelism);
-    }
-    for (int count = std::min(pool_.size(), started.parallelism); count > 0; --count) {
+    Stage& stage = stages_[vertex];
+    if (stage.missing.empty()) return release_readers(vertex);
+    stage.tasks = plan_tasks(job_, vertex, stage.missing, exchanges_, pool_.size());
+    stage.next_task = 0;
+    while (std::cmp_less(stage.workers, std::min<std::size_t>(pool_.size(), stage.tasks.size()))) {
       pool_.submit([this, vertex] { work(vertex); });
-      ++stages_[vertex].workers;
+      ++stage.workers;
       ++workers_;
     }
   }
 
-  void complete(int vertex) {
-    for (const int edge : graph_.vertices[vertex].in_edges) {
-      Exchange& exchange = exchanges_.at(graph_.edges[edge].exchange);
-      if (--exchange.readers == 0) exchange.blocks.reset();
-    }
-    for (const int edge : graph_.vertices[vertex].out_edges) exchanges_.at(graph_.edges[edge].exchange).blocks->seal();
-    for (const int edge : graph_.vertices[vertex].out_edges) {
-      const int reader = graph_.edges[edge].target;
-      if (--stages_[reader].missing_inputs == 0) start(reader);
-    }
-  }
-
-  /// On the pool: runs the vertex's tasks until none is left to take.
+  /// On the pool: runs one of the vertex's tasks. It then queues again, so that other stages and jobs get their turn.
   void work(int vertex) {
-    const int tasks = graph_.vertices[vertex].parallelism;
-    for (int index = 0; !run_.stop_token().stop_requested() && (index = stages_[vertex].next_task++) < tasks;) {
-      TaskOutput output(*this, index);
-      TaskContext context = run_.context_for(vertex, index, output);
-      run_.run_task(vertex, context, [this](Task& task) { drive(task); });
+    Stage& stage = stages_[vertex];
+    if (const std::size_t next = stage.next_task++; next < stage.tasks.size() && !run_.stopped()) {
+      stage.tasks[next].run(run_, vertex, exchanges_);
+      if (stage.next_task < stage.tasks.size()) return pool_.continue_with([this, vertex] { work(vertex); });
     }
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     reports_.push_back(vertex);
     reported_.notify_one();
   }
 
-  void drive(Task& task) {
-    int input = 0;
-    for (Poll poll = task.poll(); poll.status != Poll::Status::done; poll = task.poll()) {
-      if (poll.status == Poll::Status::more) continue;
-      const auto [exchange, target] = task.inputs()[input];
-      // Copied, because another task may read the same blocks.
-      const RecordType& type = run_.job().type_of(exchange);
-      for (const auto& block : exchanges_.at(exchange).blocks->blocks(target))
-        task.push(input, *type.copy(*block.batch));
-      task.end_input(input++);
+  void complete(int vertex) {
+    Stage& stage = stages_[vertex];
+    std::vector<BatchTask> tasks = std::exchange(stage.tasks, {});
+    stage.tasks_run += static_cast<int>(tasks.size());
+    bool whole = true;
+    for (std::span<BatchTask> rest = tasks; !rest.empty(); rest = rest.subspan(rest.front().slices)) {
+      const std::span<BatchTask> slices = rest.first(rest.front().slices);
+      if (const auto failed = std::ranges::find(slices, false, &BatchTask::succeeded); failed == slices.end()) {
+        store(vertex, slices);
+      } else {
+        whole = false;
+        if (failed->excused) strike(stage, *failed);
+      }
+    }
+    if (!whole) return;
+    for (const int edge : graph_.vertices[vertex].in_edges) {
+      if (--readers_[exchange_of(edge)] == 0) exchanges_.at(exchange_of(edge)).release();
+    }
+    release_readers(vertex);
+  }
+
+  void store(int vertex, std::span<BatchTask> slices) {
+    const auto output_for = [&](int exchange) {
+      StoredPartition sets;
+      for (const BatchTask& slice : slices) {
+        if (const auto found = slice.output.find(exchange); found != slice.output.end()) sets.push_back(found->second);
+      }
+      return sets;
+    };
+    const int index = slices.front().index;
+    const std::vector<int>& edges = graph_.vertices[vertex].out_edges;
+    for (const int edge : edges) {
+      if (readers_.contains(exchange_of(edge)))
+        exchanges_.at(exchange_of(edge)).put(index, output_for(exchange_of(edge)));
+    }
+    stages_[vertex].finished[index] = output_for(result_exchange);
+  }
+
+  /// A task gets four tries. Finding its input lost is not its own fault, so that counts for less.
+  void strike(Stage& stage, const BatchTask& task) {
+    constexpr int out = 16;
+    if ((stage.strikes[task.index] += caused_by<DataLost>(task.excused) ? 1 : out / 4) >= out) run_.fail(task.excused);
+  }
+
+  void release_readers(int vertex) {
+    std::set<int> sealed;
+    for (const int edge : graph_.vertices[vertex].out_edges) {
+      const int reader = graph_.edges[edge].target;
+      if (stages_[reader].missing.empty()) continue;
+      if (sealed.insert(exchange_of(edge)).second) exchanges_.at(exchange_of(edge)).seal();
+      if (--stages_[reader].waiting_for == 0) ready_.push_back(reader);
     }
   }
 
@@ -127,10 +194,13 @@ class StagedRun {
   }
 
   Run& run_;
+  const Job& job_;
   const plan::JobGraph& graph_;
   ThreadPool& pool_;
   std::vector<Stage> stages_;
-  std::map<int, Exchange> exchanges_;
+  Exchanges exchanges_;
+  std::map<int, int> readers_;  // for each exchange that this wave needs, the edges yet to be read
+  std::deque<int> ready_;
   int workers_ = 0;
 
   std::mutex mutex_;
@@ -140,6 +210,6 @@ class StagedRun {
 
 }  // namespace
 
-void run_staged(Run& run, ThreadPool& pool) { StagedRun(run, pool).run(); }
+Outcome run_staged(Run& run, ThreadPool& pool) { return StagedRun(run, pool).run(); }
 
 }  // namespace weir::detail

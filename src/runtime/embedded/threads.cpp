@@ -15,7 +15,7 @@ thread_local bool is_task_thread = false;
 
 }  // namespace
 
-std::jthread start_task_thread(std::string name, std::move_only_function<void()> body) {
+std::jthread start_task_thread(const std::string& name, std::move_only_function<void()> body) {
   constexpr std::size_t longest_name = 15;
   try {
     return std::jthread([name = name.substr(0, longest_name), body = std::move(body)]() mutable {
@@ -36,7 +36,7 @@ bool on_task_thread() { return is_task_thread; }
 
 ThreadPool::~ThreadPool() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     closed_ = true;
   }
   changed_.notify_all();
@@ -44,13 +44,18 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::submit(std::move_only_function<void()> work) {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (waiting_.size() >= idle_ && std::cmp_less(threads_.size(), size_)) {
       threads_.push_back(start_task_thread("weir batch", [this] { serve(); }));
     }
     waiting_.push_back(std::move(work));
   }
   changed_.notify_one();
+}
+
+void ThreadPool::continue_with(std::move_only_function<void()> work) {
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_back(std::move(work));
 }
 
 void ThreadPool::serve() {

@@ -11,7 +11,7 @@
 namespace weir::detail {
 
 /// Starts a thread that runs tasks. A write to a closed pipe fails there with EPIPE, and raises no signal.
-std::jthread start_task_thread(std::string name, std::move_only_function<void()> body);
+std::jthread start_task_thread(const std::string& name, std::move_only_function<void()> body);
 
 bool on_task_thread();
 
@@ -25,6 +25,9 @@ class ThreadPool {
 
   /// `work` must not throw.
   void submit(std::move_only_function<void()> work);
+
+  /// From one of the pool's own threads, which is about to be free.
+  void continue_with(std::move_only_function<void()> work);
 
   int size() const { return size_; }
 

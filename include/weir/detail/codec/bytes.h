@@ -18,6 +18,9 @@ class ByteWriter {
     return buffer_.data() + size_ - count;
   }
 
+  /// Takes back the last `count` bytes.
+  void retract(std::size_t count) { size_ -= count; }
+
   void write(std::string_view bytes) { bytes.copy(extend(bytes.size()), bytes.size()); }
 
   template <class Number>

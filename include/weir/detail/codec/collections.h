@@ -20,7 +20,7 @@ struct ItemOf<T> {
 };
 
 template <class T>
-struct Shape<T, Form::collection> {
+struct CollectionShape {
   using Item = ItemOf<T>::type;
   using Stored = Shape<typename T::value_type>;  // a map's pair has a const key
   using Parts = TypeList<Item>;
@@ -89,5 +89,8 @@ struct Shape<T, Form::collection> {
     }
   }
 };
+
+template <class T>
+struct Shape<T, Form::collection> : CollectionShape<T> {};
 
 }  // namespace weir::detail

@@ -46,6 +46,12 @@ struct RecordShape<T, std::index_sequence<index...>> {
     return seed;
   }
 
+  static std::uint64_t prefix(const T& value)
+    requires(sizeof...(index) > 0)
+  {
+    return order_prefix(field<0>(value));
+  }
+
   static bool equal([[maybe_unused]] const T& a, [[maybe_unused]] const T& b) {
     return (Shape<Field<index>>::equal(field<index>(a), field<index>(b)) && ...);
   }

@@ -14,6 +14,7 @@ namespace weir::detail {
 template <class T>
 constexpr auto fields_of(const T& value) {
   [[maybe_unused]] const auto& [... fields] = value;
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the analyzer does not know binding packs
   return std::tuple<const decltype(fields)&...>(fields...);
 }
 

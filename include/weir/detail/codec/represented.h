@@ -26,6 +26,7 @@ struct Shape<T, Form::represented> {
   static void encode(const T& value, ByteWriter& out) { Inner::encode(Codec<T>::to(value), out); }
   static T decode(ByteReader& in) { return Codec<T>::from(Inner::decode(in)); }
   static std::uint64_t hash(const T& value, std::uint64_t seed) { return Inner::hash(Codec<T>::to(value), seed); }
+  static std::uint64_t prefix(const T& value) { return order_prefix(Codec<T>::to(value)); }
   static bool equal(const T& a, const T& b) { return Inner::equal(Codec<T>::to(a), Codec<T>::to(b)); }
   static std::weak_ordering compare(const T& a, const T& b) { return Inner::compare(Codec<T>::to(a), Codec<T>::to(b)); }
   static std::size_t heap_bytes(const T& value) { return detail::heap_bytes(Codec<T>::to(value)); }

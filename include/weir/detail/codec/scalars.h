@@ -40,6 +40,16 @@ struct Shape<T, Form::number> {
     }
   }
 
+  static std::uint64_t prefix(T value) {
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+    if constexpr (std::floating_point<T>) {
+      const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value));
+      return std::isnan(value) ? UINT64_MAX : value < 0 ? ~bits : bits | sign;
+    } else {
+      return static_cast<std::uint64_t>(value) ^ (std::is_signed_v<T> ? sign : 0);
+    }
+  }
+
   static bool equal(T a, T b) { return compare(a, b) == 0; }
 
   static std::weak_ordering compare(T a, T b) {
@@ -72,6 +82,10 @@ struct Shape<T, Form::text> {
     } else {
       return hash_text(text, seed);
     }
+  }
+
+  static std::uint64_t prefix(std::string_view text) {
+    return std::byteswap(text.size() >= 8 ? load<std::uint64_t>(text.data()) : pack(text).low);
   }
 
   static bool equal(const T& a, const T& b) { return a == b; }

@@ -27,6 +27,9 @@ namespace weir {
 template <class T>
 struct Codec {};
 
+template <class T>
+class Group;
+
 namespace detail {
 
 template <class T, template <class...> class Template>
@@ -73,7 +76,7 @@ consteval Form form_of() {
     return Form::optional;
   } else if constexpr (is_instance<T, std::variant>) {
     return Form::variant;
-  } else if constexpr (Container<T>) {
+  } else if constexpr (Container<T> || is_instance<T, Group>) {
     return Form::collection;
   } else if constexpr (TupleLike<T> || PlainStruct<T>) {
     return Form::record;
@@ -86,7 +89,7 @@ template <class... Types>
 struct TypeList {};
 
 /// All that Weir can do with a type. Each form has `Parts` (the types that it is made of), `allocates`, and the
-/// functions `schema`, `encode`, `decode`, `hash`, `equal`, `compare` and `heap_bytes`.
+/// functions `schema`, `encode`, `decode`, `hash`, `equal`, `compare` and `heap_bytes`, and perhaps `prefix`.
 template <class T, Form = form_of<T>()>
 struct Shape;
 
@@ -121,6 +124,16 @@ template <class T>
 std::size_t heap_bytes(const T& value) {
   if constexpr (may_own_memory<T>()) {
     return Shape<T>::heap_bytes(value);
+  } else {
+    return 0;
+  }
+}
+
+/// A number that never orders two values against `compare`, though it may tie where they differ.
+template <class T>
+std::uint64_t order_prefix(const T& value) {
+  if constexpr (requires { Shape<T>::prefix(value); }) {
+    return Shape<T>::prefix(value);
   } else {
     return 0;
   }

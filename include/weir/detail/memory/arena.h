@@ -12,13 +12,21 @@ class Arena {
  public:
   std::string_view keep(std::string_view text);
 
-  /// Keeps the newest block for reuse.
+  /// Sizes the first block.
+  void expect(std::size_t bytes) { next_block_ = bytes + bytes / 16; }
+
+  /// How much text it holds.
+  std::size_t bytes() const { return bytes_; }
+
+  /// Leaves it ready to hold as much again in one block.
   void clear();
 
  private:
   std::vector<std::unique_ptr<char[]>> blocks_;
   std::span<char> newest_;
   std::size_t used_ = 0;
+  std::size_t bytes_ = 0;
+  std::size_t next_block_ = 0;
 };
 
 }  // namespace weir::detail

@@ -39,28 +39,17 @@ class CollectionSource final : public SplitSource {
 template <class Range>
 using ElementOf = Owned<std::ranges::range_value_t<Range>>;
 
+/// The source, and its size.
 template <class Range, class T = ElementOf<Range>>
-OperatorFactory collection_source(Range&& range) {
+std::pair<OperatorFactory, double> collection_source(Range&& range) {
   auto rows = std::make_shared<std::vector<T>>();
   if constexpr (std::same_as<Range, std::vector<T>>) {
     *rows = std::forward<Range>(range);
   } else {
     for (auto&& row : range) rows->emplace_back(std::forward<decltype(row)>(row));
   }
-  return factory<CollectionSource<T>>(std::shared_ptr<const std::vector<T>>(std::move(rows)));
-}
-
-template <class T>
-std::vector<T> to_vector(std::vector<BatchPtr> batches) {
-  std::size_t size = 0;
-  for (const BatchPtr& batch : batches) size += batch->size();
-  std::vector<T> rows;
-  rows.reserve(size);
-  for (BatchPtr& batch : batches) {
-    for (T& row : BatchOf<T>::from(*batch).records()) rows.push_back(std::move(row));
-    batch.reset();
-  }
-  return rows;
+  const auto bytes = static_cast<double>(rows->size() * sizeof(T));
+  return {factory<CollectionSource<T>>(std::shared_ptr<const std::vector<T>>(std::move(rows))), bytes};
 }
 
 }  // namespace weir::detail

@@ -26,9 +26,9 @@ using KeyFinderFactory = std::function<std::unique_ptr<KeyFinder<Key, T>>()>;
 template <class T, class Selector, class Key = KeyOf<Selector, T>>
 class SelectKeys final : public KeyFinder<Key, T> {
  public:
-  explicit SelectKeys(const Selector& selector) : selector_(selector) {}
+  explicit SelectKeys(Selector selector) : selector_(std::move(selector)) {}
 
-  void hash(const Batch& batch, std::uint64_t* hashes, Operator& caller) override {
+  void hash(Batch& batch, std::uint64_t* hashes, Operator& caller) override {
     const std::span<const T> records = BatchOf<T>::from(batch).records();
     caller.for_each_row(records.size(), [&](std::size_t row) {
       call_then(selector_, [&](const auto& key) { hashes[row] = hash_of(key); }, records[row]);

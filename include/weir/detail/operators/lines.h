@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "weir/codec.h"
@@ -8,7 +9,7 @@
 namespace weir::detail {
 
 /// Appends each record of a batch as a line of text.
-using LineFormat = void (*)(const Batch& batch, ByteWriter& out);
+using LineFormat = std::function<void(const Batch& batch, ByteWriter& out)>;
 
 template <class T>
 LineFormat line_format() {

@@ -16,7 +16,10 @@ class StepOperator : public Operator {
   StepOperator(const Placement& placement, const Given& given)
       : Operator(placement), function_(given, placement.info), out_(*this) {}
 
-  void finish() final { function_.close(); }
+  void finish() final {
+    out_.close();
+    function_.close();
+  }
 
   void trace(Origin& origin) final {
     if (!origin.row) return;
@@ -30,11 +33,17 @@ class StepOperator : public Operator {
   template <class In, class... StateAt>
   void run(std::span<In> records, StateAt... state_at) {
     firsts_.assign(Step::one_to_one ? 1 : 0, out_.added());
-    for_each_row(records.size(), [&, this](std::size_t row) {
-      if constexpr (!Step::one_to_one) firsts_.push_back(out_.added());
-      Step::apply(*function_, out_, records[row], state_at(row)...);
-      out_.check_in();
-    });
+    try {
+      for_each_row(records.size(), [&, this](std::size_t row) {
+        if constexpr (!Step::one_to_one) firsts_.push_back(out_.added());
+        Step::apply(*function_, out_, records[row], state_at(row)...);
+        out_.check_in();
+      });
+    } catch (...) {
+      // The records before the bad one go first, as they would one by one: `take` may need no more.
+      out_.drain();
+      throw;
+    }
     out_.drain();
   }
 
@@ -78,6 +87,13 @@ OperatorFactory transform(Given given) {
   } else {
     return {};
   }
+}
+
+/// A function that knows nothing of its task can be given any share of a partition.
+template <class Step, class In, class Given>
+Logic step_logic(Given given) {
+  constexpr bool divisible = !is_instance<Given, PerTask> && !requires { &Given::open; };
+  return {.make = transform<Step, In>(std::move(given)), .divisible = {divisible}};
 }
 
 }  // namespace weir::detail

@@ -50,6 +50,25 @@ void call_then(Function& function, Use use, T& record, Rest&... rest) {
   }
 }
 
+/// `function` returns the new total, or changes the one that it is given and returns nothing.
+template <class Function, class Total, class T>
+concept Folds = std::is_invocable_v<Function&, Total&, T&> || std::is_invocable_v<Function&, Total&, T&&> ||
+                std::is_invocable_v<Function&, Total&&, T&&>;
+
+template <class Function, class Total, class T>
+void fold_into(Function& function, Total& total, T& record) {
+  using First = std::conditional_t<std::is_invocable_v<Function&, Total&&, T&&>, Total&&, Total&>;
+  using Second = std::conditional_t<std::is_invocable_v<Function&, First, T&&>, T&&, T&>;
+  if constexpr (std::is_void_v<std::invoke_result_t<Function&, First, Second>>) {
+    static_assert(std::is_member_pointer_v<Function> || std::is_lvalue_reference_v<First>,
+                  "a function that folds must return the new total, or take the total by non-const reference");
+    std::invoke(function, total, static_cast<Second>(record));
+  } else {
+    // Through a copy, because the function may return a reference to `total`, which must not be moved onto itself.
+    total = static_cast<Total>(std::invoke(function, static_cast<First>(total), static_cast<Second>(record)));
+  }
+}
+
 /// One task's copy of a user's function, opened.
 template <class Given>
 class UserFunction {

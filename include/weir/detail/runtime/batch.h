@@ -10,6 +10,20 @@
 
 namespace weir::detail {
 
+/// Records that lie side by side. Where they are pairs, each starts with its key.
+struct RawRecords {
+  std::byte* first;
+  std::size_t count;
+  std::size_t stride;
+
+  void* operator[](std::size_t row) const { return first + row * stride; }
+};
+
+template <class T>
+RawRecords raw_records(std::span<T> records) {
+  return {reinterpret_cast<std::byte*>(records.data()), records.size(), sizeof(T)};
+}
+
 /// Records of one type, in order. The runtime moves batches about without knowing the type.
 class Batch {
  public:
@@ -20,7 +34,10 @@ class Batch {
   /// Its memory, with what the records own.
   virtual std::size_t bytes() const = 0;
 
-  /// Moves the records into a new batch of just their size, which borrows nothing from this one.
+  virtual RawRecords raw() = 0;
+  virtual void clear() = 0;
+
+  /// Moves the records into a new batch, which borrows nothing from this one or its source.
   virtual std::unique_ptr<Batch> take() = 0;
 };
 
@@ -41,8 +58,11 @@ class RecordType {
  public:
   virtual const Schema& schema() const = 0;
 
-  /// An empty batch that is full at about `bytes`. It starts small, unless the caller expects to fill it.
-  virtual BatchPtr make_batch(std::size_t bytes, bool expect_full) const = 0;
+  /// An empty batch that is full at about `bytes`. It starts small, or else with room for what `like` holds.
+  virtual BatchPtr make_batch(std::size_t bytes, const Batch* like = nullptr) const = 0;
+
+  /// Moves a record into the batch, unless that is full.
+  virtual bool try_add(Batch& batch, void* record) const = 0;
 
   virtual BatchPtr copy(const Batch& batch) const = 0;
 

@@ -53,14 +53,11 @@ inline constexpr std::size_t chain_batch_bytes = 16 << 10;
 template <class T>
 class BatchOf final : public Batch {
  public:
-  /// It is full once its records take `bytes`, or own several times that.
+  /// It is full once its records take `bytes`, or own that much.
   explicit BatchOf(std::size_t bytes = chain_batch_bytes) : limit_(bytes) {}
   BatchOf(const BatchOf&) = delete;
   BatchOf& operator=(const BatchOf&) = delete;
-  ~BatchOf() override {
-    std::destroy(begin_, end_);
-    if (begin_) std::allocator<T>().deallocate(begin_, capacity_);
-  }
+  ~BatchOf() override { release(); }
 
   /// The runtime only ever hands an operator batches of the type that it was planned with.
   static BatchOf& from(Batch& batch) { return static_cast<BatchOf&>(batch); }
@@ -68,28 +65,27 @@ class BatchOf final : public Batch {
 
   std::size_t size() const override { return end_ - begin_; }
   std::size_t bytes() const override { return sizeof(*this) + capacity_ * sizeof(T) + owned_; }
+  RawRecords raw() override { return raw_records(records()); }
   std::span<T> records() { return {begin_, end_}; }
   std::span<const T> records() const { return {begin_, end_}; }
 
   /// Makes room for one more record, unless the batch is full.
   bool make_room() { return end_ < stop_ || grow(); }
 
-  /// Needs room. Long text that the record would otherwise allocate for is copied into the batch.
+  /// Needs room. Long text that the record, or either half of a pair, would allocate for is copied into the batch.
   template <class Value>
   void add(Value&& value) {
-    if constexpr (std::same_as<T, Text> && is_text<Value>) {
-      lend(std::forward<Value>(value),
-           [&](auto&& text) { std::construct_at(end_, std::forward<decltype(text)>(text)); });
-    } else if constexpr (is_text_pair<Value>) {
-      lend(std::get<0>(std::forward<Value>(value)), [&](auto&& text) {
-        std::construct_at(end_, std::forward<decltype(text)>(text), std::get<1>(std::forward<Value>(value)));
-      });
+    if constexpr (is_instance<T, std::pair> && is_instance<std::remove_cvref_t<Value>, std::pair>) {
+      // NOLINTBEGIN(bugprone-use-after-move): each takes a different half
+      std::construct_at(end_, lend<typename T::first_type>(std::get<0>(std::forward<Value>(value))),
+                        lend<typename T::second_type>(std::get<1>(std::forward<Value>(value))));
+      // NOLINTEND(bugprone-use-after-move)
     } else {
-      std::construct_at(end_, std::forward<Value>(value));
+      std::construct_at(end_, lend<T>(std::forward<Value>(value)));
     }
     if (const std::size_t owned = heap_bytes(*end_++)) [[unlikely]] {
       owned_ += owned;
-      if (owns_enough()) stop_ = begin_;
+      if (owned_ > limit_) stop_ = begin_;
     }
   }
 
@@ -97,7 +93,8 @@ class BatchOf final : public Batch {
   void add_loan(std::string_view text)
     requires std::same_as<T, Text>
   {
-    std::construct_at(end_++, Loan{text});
+    std::construct_at(end_++, Loan(text));
+    on_loan_ = true;
   }
 
   /// Gives an empty batch room for `count` calls of `add`, however much the records own.
@@ -105,68 +102,102 @@ class BatchOf final : public Batch {
     if (count > capacity_) reallocate(count);
   }
 
-  void clear() {
+  /// Sizes an empty batch for a little more than `like` holds, so that filling it neither moves nor wastes anything.
+  void expect(const BatchOf& like) {
+    reserve(std::min(like.size() + like.size() / 8 + 1, most_records()));
+    arena_.expect(like.arena_.bytes());
+    fixed_ = true;
+  }
+
+  /// Fills an empty batch with copies.
+  void assign(const BatchOf& other) {
+    reserve(other.size());
+    if constexpr (may_own_memory<T>()) {
+      arena_.expect(other.arena_.bytes());
+      for (const T& record : other.records()) add(record);
+    } else {
+      end_ = std::uninitialized_copy(other.begin_, other.end_, begin_);
+    }
+  }
+
+  void clear() override {
     std::destroy(begin_, end_);
     end_ = begin_;
     stop_ = begin_ + capacity_;
+    on_loan_ = false;
     if (std::exchange(owned_, 0)) arena_.clear();
+  }
+
+  void shrink() {
+    release();
+    begin_ = end_ = stop_ = nullptr;
+    capacity_ = 0;
+    arena_ = {};
   }
 
   BatchPtr take() override {
     auto taken = std::make_unique<BatchOf>();
-    taken->reserve(size());
-    for (T& record : records()) taken->add(std::move(record));
+    if (on_loan_ || size() < capacity_ - capacity_ / 4) {
+      taken->reserve(size());
+      for (T& record : records()) taken->add(std::move(record));
+    } else {
+      taken->begin_ = std::exchange(begin_, nullptr);
+      taken->end_ = std::exchange(end_, nullptr);
+      taken->stop_ = std::exchange(stop_, nullptr);
+      taken->capacity_ = std::exchange(capacity_, 0);
+      taken->owned_ = std::exchange(owned_, 0);
+      std::swap(taken->arena_, arena_);
+      next_capacity_ = taken->capacity_;
+    }
     return taken;
   }
 
  private:
-  template <class Value>
-  static constexpr bool is_text = std::convertible_to<Value, std::string_view>;
-
-  template <class Value>
-  static constexpr bool is_text_pair = requires {
-    requires is_instance<T, std::pair> && is_instance<std::remove_cvref_t<Value>, std::pair>;
-    requires std::same_as<typename T::first_type, Text> && is_text<typename std::remove_cvref_t<Value>::first_type>;
-  };
-
-  /// Calls `use` with what to make a `Text` from.
-  template <class Value, class Use>
-  void lend(Value&& value, Use use) {
-    if constexpr (std::same_as<std::remove_cvref_t<Value>, Text>) {
-      if (TextAccess::is_short(value) || (std::is_rvalue_reference_v<Value&&> && TextAccess::is_owned(value))) {
-        return use(std::forward<Value>(value));
-      }
+  /// What to make a `Part` from.
+  template <class Part, class Value>
+  decltype(auto) lend(Value&& value) {
+    if constexpr (!std::same_as<Part, Text> || !std::convertible_to<Value, std::string_view>) {
+      return std::forward<Value>(value);
+    } else if constexpr (std::same_as<std::remove_cvref_t<Value>, Text>) {
+      return TextAccess::is_short(value) ? Loan(TextAccess::words(value)) : Loan(arena_.keep(value));
+    } else {
+      const std::string_view text = value;
+      return Loan(text.size() <= short_text_limit ? text : arena_.keep(text));
     }
-    const std::string_view text = value;
-    use(Loan{text.size() <= short_text_limit ? text : arena_.keep(text)});
   }
 
-  bool owns_enough() const { return owned_ > 4 * limit_; }
+  std::size_t most_records() const { return std::max<std::size_t>(limit_ / sizeof(T), 1); }
 
   [[gnu::noinline]] bool grow() {
-    const std::size_t most = std::max<std::size_t>(limit_ / sizeof(T), 1);
-    if (size() >= most || owns_enough()) return false;
-    reallocate(std::min(most, std::max<std::size_t>(4 * capacity_, 4)));
+    if (size() >= most_records() || owned_ > limit_ || fixed_) return false;
+    reallocate(std::min(most_records(), std::max(4 * capacity_, next_capacity_)));
     return true;
   }
 
   void reallocate(std::size_t capacity) {
     T* fresh = std::allocator<T>().allocate(capacity);
     T* fresh_end = std::uninitialized_move(begin_, end_, fresh);
-    std::destroy(begin_, end_);
-    if (begin_) std::allocator<T>().deallocate(begin_, capacity_);
+    release();
     begin_ = fresh;
     end_ = fresh_end;
     stop_ = fresh + capacity;
     capacity_ = capacity;
   }
 
+  void release() {
+    std::destroy(begin_, end_);
+    if (begin_) std::allocator<T>().deallocate(begin_, capacity_);
+  }
+
   T* begin_ = nullptr;
   T* end_ = nullptr;
   T* stop_ = nullptr;  // the end of the storage, or `begin_` once the records own enough
   std::size_t capacity_ = 0;
+  std::size_t next_capacity_ = 4;
   std::size_t limit_;
   std::size_t owned_ = 0;
+  bool on_loan_ = false;
+  bool fixed_ = false;
   Arena arena_;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "weir/detail/runtime/operator.h"
 
@@ -14,7 +16,15 @@ class KeyHasher {
   virtual ~KeyHasher() = default;
 
   /// `caller` takes the blame if a key selector throws.
-  virtual void hash(const Batch& batch, std::uint64_t* hashes, Operator& caller) = 0;
+  virtual void hash(Batch& batch, std::uint64_t* hashes, Operator& caller) = 0;
+};
+
+/// Places keys other than by their hash. Tasks share one.
+class Router {
+ public:
+  virtual ~Router() = default;
+
+  virtual void route(RawRecords keys, std::uint32_t* partitions, Operator& caller) const = 0;
 };
 
 /// The driver's side of a sink whose output must appear whole or not at all.
@@ -44,6 +54,16 @@ struct Logic {
 
   std::function<std::unique_ptr<KeyHasher>()> make_hasher{};
   std::shared_ptr<Committer> committer{};
+
+  /// Operators that follow the one from `make`, as part of the same node.
+  std::vector<OperatorFactory> then{};
+
+  /// For the shuffle of a sort: places keys straight into the sections of the partitions.
+  std::shared_ptr<const Router> sections{};
+
+  /// Whether its output for a port's records is that for any shares of them, put together. A filter's is, and so is an
+  /// inner join's for either side.
+  std::array<bool, 2> divisible{};
 };
 
 /// Gives each task an `Op` made from its placement and copies of `arguments`.

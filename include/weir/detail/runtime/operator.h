@@ -19,6 +19,7 @@ class FileSystem;
 namespace weir::detail {
 
 class Output;
+class Storage;
 
 /// Event time, in milliseconds since 1970.
 using Time = std::int64_t;
@@ -27,10 +28,15 @@ using Time = std::int64_t;
 struct TaskContext {
   TaskInfo info;
   int key_groups;
+  Storage& storage;
   MemoryBudget& budget;
   FileSystem& files;
   Clock& clock;
   Output& output;
+
+  /// A host may run a partition as several tasks, each on a share of one exchange.
+  int slice = 0;
+  int slices = 1;
 
   /// The host sets this, from any thread, to have a busy task check `info.stop` and send what it has buffered.
   /// Operators look at it between records, so a slow function delays neither.
@@ -71,6 +77,9 @@ class Outlet {
 
   /// Answers `TaskContext::attention`: throws if the job has stopped, and flushes the task otherwise.
   virtual void attend() = 0;
+
+  /// Ends the task well, though it has input left: flushes, and throws past the operators upstream.
+  [[noreturn]] virtual void halt() = 0;
 
  protected:
   ~Outlet() = default;

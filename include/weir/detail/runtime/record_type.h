@@ -13,16 +13,21 @@ class RecordTypeOf final : public RecordType {
  public:
   const Schema& schema() const override { return schema_of<T>(); }
 
-  BatchPtr make_batch(std::size_t bytes, bool expect_full) const override {
+  BatchPtr make_batch(std::size_t bytes, const Batch* like) const override {
     auto batch = std::make_unique<BatchOf<T>>(bytes);
-    if (expect_full) batch->reserve(bytes / sizeof(T));
+    if (like) batch->expect(BatchOf<T>::from(*like));
     return batch;
+  }
+
+  bool try_add(Batch& batch, void* record) const override {
+    if (!BatchOf<T>::from(batch).make_room()) return false;
+    BatchOf<T>::from(batch).add(std::move(*static_cast<T*>(record)));
+    return true;
   }
 
   BatchPtr copy(const Batch& batch) const override {
     auto copy = std::make_unique<BatchOf<T>>();
-    copy->reserve(batch.size());
-    for (const T& record : BatchOf<T>::from(batch).records()) copy->add(record);
+    copy->assign(BatchOf<T>::from(batch));
     return copy;
   }
 

@@ -42,6 +42,8 @@ class HashIndex {
     place({hash, static_cast<std::uint32_t>(++size_)});
   }
 
+  void clear();
+
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
 
  private:

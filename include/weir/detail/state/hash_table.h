@@ -23,18 +23,27 @@ class HashTable {
   /// Starts a batch of `count` look-ups, where `key_at(row)` gives the key of each.
   template <class KeyAt>
   void prepare(std::size_t count, KeyAt key_at) {
-    hashes_.resize(count + slot_lead);
-    std::uint32_t* hashes = hashes_.data();
-    for (std::size_t row = 0; row < count; ++row) hashes[row] = static_cast<std::uint32_t>(weir::hash(key_at(row)));
-    for (std::size_t row = 0; row < slot_lead; ++row) index_.prefetch(hashes[row]);
-    for (std::size_t row = 0; row < entry_lead; ++row) prefetch_entry(hashes[row]);
+    prepare(count, key_at, hashes_);
     lookups_ += count;
   }
 
   /// The entry for the key in `row` of the prepared batch, or null. It stays put until the next `insert`.
-  Entry* find(std::size_t row, const Key& key) {
-    const std::uint32_t* hashes = hashes_.data() + row;
-    Entry* entries = entries_.data();
+  Entry* find(std::size_t row, const Key& key) { return const_cast<Entry*>(find(row, key, hashes_)); }
+
+  /// Threads that share a finished table bring their own room for hashes.
+  template <class KeyAt>
+  void prepare(std::size_t count, KeyAt key_at, std::vector<std::uint32_t>& room) const {
+    room.resize(count + slot_lead);
+    std::uint32_t* hashes = room.data();
+    for (std::size_t row = 0; row < count; ++row) hashes[row] = static_cast<std::uint32_t>(weir::hash(key_at(row)));
+    for (std::size_t row = 0; row < slot_lead; ++row) index_.prefetch(hashes[row]);
+    for (std::size_t row = 0; row < entry_lead; ++row) prefetch_entry(hashes[row]);
+  }
+
+  [[gnu::always_inline]] const Entry* find(std::size_t row, const Key& key,
+                                           const std::vector<std::uint32_t>& room) const {
+    const std::uint32_t* hashes = room.data() + row;
+    const Entry* entries = entries_.data();
     index_.prefetch(hashes[slot_lead]);
     prefetch_entry(hashes[entry_lead]);
     const std::uint32_t found =
@@ -52,6 +61,13 @@ class HashTable {
   }
 
   std::span<Entry> entries() { return entries_; }
+
+  /// Keeps the memory, for a table that is about to fill again.
+  void clear() {
+    index_.clear();
+    entries_.clear();
+    heap_ = lookups_ = next_recount_ = 0;
+  }
 
   /// The table's memory. Values may grow in place, so what they own is counted again now and then: each time the
   /// look-ups have grown by an eighth, and never so rarely that one recount is less than a trifle per look-up.

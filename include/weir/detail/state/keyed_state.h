@@ -37,7 +37,7 @@ class KeyedState {
   }
 
   /// Ends a batch by charging the budget.
-  void settle() { memory_.resize(table_.bytes()); }
+  void settle() { memory_.require(table_.bytes()); }
 
   /// Jobs that never take a snapshot do not pay for dirty marks: until the first, every entry counts as changed.
   void snapshot(SnapshotScope scope, Snapshot& snapshot) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "io/listing.h"
+#include "io/line_parser.h"
 #include "weir/detail/runtime/logic.h"
 #include "weir/options.h"
 
 namespace weir::detail {
 
-/// How a text source's bytes are shared among its copies. A line belongs to the split that it starts in.
+/// How a file source's bytes are shared among its copies. A line belongs to the split that it starts in.
 enum class Dealing {
   /// Each gets one stretch of the files laid end to end, so partitions keep the order of the lines.
   stretches,
@@ -15,6 +15,6 @@ enum class Dealing {
   turns,
 };
 
-OperatorFactory text_source(Listing listing, Dealing dealing, TextOptions options);
+OperatorFactory file_source(Listing listing, Dealing dealing, TextOptions options, LineParserFactory parser);
 
 }  // namespace weir::detail

@@ -1,4 +1,4 @@
-#include "io/text_source.h"
+#include "io/file_source.h"
 
 #include <algorithm>
 
@@ -36,24 +36,27 @@ bool feed(LineCutter& cutter, InputFile& file, const ListedFile& listed, std::ui
   constexpr std::uint64_t block = 128 << 10;
   constexpr std::uint64_t usual_line = 1 << 10;
   const std::uint64_t offset = cutter.next_read();
-  const std::uint64_t wanted =
-      std::min({block, listed.size - offset, (offset < end ? end - offset : offset - end) + usual_line});
-  const std::size_t count = wanted == 0 ? 0 : file.read_at(offset, cutter.space(wanted));
-  if (count == 0 && wanted > 0) fail("the file has shrunk from ", listed.size, " bytes while it was being read");
-  cutter.add(count);
-  return count > 0 && cutter.progress() < end;
+  const std::uint64_t wanted = std::min(block, (offset < end ? end - offset : offset - end) + usual_line);
+  return cutter.read_from(file, listed.size, wanted) && cutter.progress() < end;
 }
 
-class TextSource final : public SplitSource {
+class FileSource final : public SplitSource {
  public:
-  TextSource(const Placement& placement, std::shared_ptr<const Input> input, Dealing dealing, TextOptions options)
+  FileSource(const Placement& placement, std::shared_ptr<const Input> input, Dealing dealing, TextOptions options,
+             const LineParserFactory& make_parser)
       : SplitSource(placement, deal(*input, dealing, placement.info)),
         input_(std::move(input)),
-        cutter_(task().budget, "\n", options, [this](Batch& batch) { outlet().emit(batch); }) {}
+        parser_(make_parser(task().budget)),
+        cutter_(task().budget, "\n", options, [this](auto lines) { outlet().emit(parser_->parse(lines)); }) {}
 
   void trace(Origin& origin) override {
-    if (!reading_) return;
-    const std::string& path = input_->files[reading_->file].path;
+    if (!open_file_) return;
+    const std::string& path = input_->files[*open_file_].path;
+    if (!reading_) {
+      origin.position = path;
+      return;
+    }
+    parser_->trace(origin);
     try {
       origin.position = concat(cutter_.spell_line(origin.row, lines_before(*reading_)), " of ", path);
     } catch (const Error&) {
@@ -79,8 +82,12 @@ class TextSource final : public SplitSource {
   void read(Split& split) override {
     const ListedFile& listed = input_->files.at(split.file);
     if (!reading_) {
-      if (open_file_ != split.file) file_ = task().files.open(listed.path);
-      open_file_ = split.file;
+      if (std::exchange(open_file_, split.file) != split.file) {
+        file_ = task().files.open(listed.path);
+        first_record_ = parser_->start_file(*file_, listed);
+      }
+      split.begin = std::max(split.begin, first_record_);
+      if (split.begin >= split.end) return;
       cutter_.restart(split.begin, split.end);
       reading_ = split;
     }
@@ -94,7 +101,7 @@ class TextSource final : public SplitSource {
 
   /// Counted only when an error needs it.
   std::uint64_t lines_before(const Split& split) {
-    LineCutter counter(task().budget, "\n", {.require_utf8 = false}, [](Batch&) {});
+    LineCutter counter(task().budget, "\n", {.require_utf8 = false}, [](auto) {});
     counter.restart(0, split.begin);
     for (bool more = split.begin > 0; more;) {
       if (task().info.stop.stop_requested()) throw Cancelled();
@@ -104,16 +111,18 @@ class TextSource final : public SplitSource {
   }
 
   std::shared_ptr<const Input> input_;
+  std::unique_ptr<LineParser> parser_;
   LineCutter cutter_;
   std::unique_ptr<InputFile> file_;
   std::optional<std::uint64_t> open_file_;
+  std::uint64_t first_record_ = 0;
   std::optional<Split> reading_;  // as it was at its start
 };
 
 }  // namespace
 
-OperatorFactory text_source(Listing listing, Dealing dealing, TextOptions options) {
-  return factory<TextSource>(std::make_shared<const Input>(std::move(listing)), dealing, options);
+OperatorFactory file_source(Listing listing, Dealing dealing, TextOptions options, LineParserFactory parser) {
+  return factory<FileSource>(std::make_shared<const Input>(std::move(listing)), dealing, options, std::move(parser));
 }
 
 }  // namespace weir::detail

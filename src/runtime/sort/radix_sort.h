@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "weir/detail/runtime/sorter.h"
+
+namespace weir::detail {
+
+/// Sorts by rank, and keeps the order of equals.
+void radix_sort(std::span<SortItem> items);
+
+}  // namespace weir::detail
