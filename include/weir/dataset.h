@@ -204,13 +204,13 @@ class Dataset : public detail::DatasetBase<T>::type {
 
   /// Keeps each record with this chance. One seed always gives one sample.
   [[nodiscard]] Dataset sample(double fraction, std::uint64_t seed, Site site = Site::current()) const {
-    if (!(fraction >= 0 && fraction <= 1)) throw Error("the fraction of a sample is from 0 to 1");
+    if (std::isnan(fraction) || fraction < 0 || fraction > 1) throw Error("the fraction of a sample is from 0 to 1");
     return draw({"sample", site}, 0, fraction, seed);
   }
 
   /// Keeps each record this many times on average.
   [[nodiscard]] Dataset sample_with_replacement(double times, std::uint64_t seed, Site site = Site::current()) const {
-    if (!(times >= 0 && times <= 1e6))
+    if (std::isnan(times) || times < 0 || times > 1e6)
       throw Error("a sample with replacement takes each record from 0 to 1,000,000 times");
     const auto make = [=](const TaskInfo& task) {
       return [=, dice = detail::Dice(seed, task.index)](const T& record, Emitter<T>& out) mutable {
@@ -224,7 +224,7 @@ class Dataset : public detail::DatasetBase<T>::type {
   [[nodiscard]] std::vector<Dataset> random_split(const std::vector<double>& weights, std::uint64_t seed,
                                                   Site site = Site::current()) const {
     const double total = std::ranges::fold_left(weights, 0.0, std::plus{});
-    if (!(total > 0 && std::isfinite(total)) || std::ranges::min(weights) < 0)
+    if (total <= 0 || !std::isfinite(total) || std::ranges::min(weights) < 0)
       throw Error("the weights of a split cannot be negative, nor all zero");
     std::vector<Dataset> parts;
     for (double low = 0; const double weight : weights) {

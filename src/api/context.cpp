@@ -71,6 +71,7 @@ detail::DatasetNode Context::csv_dataset(const std::string& path, detail::CsvRow
 }
 
 Stream<Text> Context::text_stream(const std::string& path, TextOptions options, Site site) {
+  // NOLINTNEXTLINE(modernize-return-braced-init-list): the constructor is explicit
   return Stream<Text>(
       file_stream(engine_, source_step("Text files", site), path, options, plain_lines, detail::record_type<Text>()));
 }

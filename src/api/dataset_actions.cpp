@@ -86,8 +86,9 @@ std::vector<BatchPtr> DatasetNode::take(const Call& call, std::size_t wanted, co
   for (int tried = 0; wanted > 0 && tried < partitions();) {
     const int end = std::clamp(4 * tried, 1, partitions());
     const auto reader = run(call, {factory<Limit>(wanted), type}, std::exchange(tried, end), end);
-    for (BatchPtr batch; wanted > 0 && (batch = reader->take_next()); batches.push_back(std::move(batch))) {
+    while (BatchPtr batch = wanted > 0 ? reader->take_next() : nullptr) {
       wanted -= std::min(wanted, batch->size());
+      batches.push_back(std::move(batch));
     }
   }
   return batches;

@@ -1,6 +1,7 @@
 #include "runtime/stage_job.h"
 
 #include <algorithm>
+#include <atomic>
 #include <ranges>
 
 #include "runtime/chain.h"
@@ -23,8 +24,12 @@ struct Socket {
 /// Builds one task, from its output back to its sources and shuffle inputs.
 class TaskBuilder {
  public:
-  TaskBuilder(const plan::StageGraph& stages, const UnionIndex& unions, TaskContext& context)
-      : stages_(stages), unions_(unions), context_(context), chain_(std::make_unique<Chain>(context, "partition")) {}
+  TaskBuilder(const plan::StageGraph& stages, const UnionIndex& unions, long action_step, TaskContext& context)
+      : stages_(stages),
+        unions_(unions),
+        action_step_(action_step),
+        context_(context),
+        chain_(std::make_unique<Chain>(context, "partition")) {}
 
   std::unique_ptr<Task> build(const plan::Stage& stage, const Action& action) {
     const Socket output = stage.feeds ? add_shuffle_writer(stage) : add_action(action);
@@ -66,7 +71,8 @@ class TaskBuilder {
   }
 
   Socket add_action(const Action& action) {
-    const Label label{action.name, action.site};
+    const Label label{
+        action.name, action.site, "", {action_step_, context_.info.index, context_.slice, context_.slices}};
     const Logic& logic = action.logic;
     std::vector<OperatorFactory> steps;
     if (logic.make) steps.push_back(logic.make);
@@ -133,10 +139,18 @@ class TaskBuilder {
 
   const plan::StageGraph& stages_;
   const UnionIndex& unions_;
+  long action_step_;
   TaskContext& context_;
   std::unique_ptr<Chain> chain_;
   std::vector<Need> needs_;
 };
+
+/// An action's slices run again together, so what they add to accumulators needs a key too. RDDs have the positive
+/// ones.
+long next_action_step() {
+  static std::atomic<long> last = 0;
+  return --last;
+}
 
 class StageJob final : public Job {
  public:
@@ -159,7 +173,7 @@ class StageJob final : public Job {
   }
 
   std::unique_ptr<Task> open(int vertex, TaskContext& context) const override {
-    return TaskBuilder(stages_, unions_, context).build(stages_.stages[vertex], action_);
+    return TaskBuilder(stages_, unions_, action_step_, context).build(stages_.stages[vertex], action_);
   }
 
   plan::Span wanted(int vertex) const override {
@@ -171,7 +185,8 @@ class StageJob final : public Job {
   /// A stage can be sliced if it is a join of shuffles, followed only by steps that treat each record by itself.
   Divisible divisible(int vertex) const override {
     const plan::Stage& stage = stages_.stages[vertex];
-    if (!stage.feeds && !action_.logic.divisible[0]) return {};
+    // Slicing changes the order of the records, which a shuffle passes on unless it combines them.
+    if (stage.feeds ? !stage.feeds->dependency().logic->make : !action_.logic.divisible[0]) return {};
     const Rdd* rdd = stage.last;
     for (; !rdd->cache->cached_type(); rdd = rdd->dependencies[0].parent.get()) {
       const std::vector<Dependency>& inputs = rdd->dependencies;
@@ -199,6 +214,7 @@ class StageJob final : public Job {
   plan::ExecutionGraph execution_;
   UnionIndex unions_;
   Action action_;
+  long action_step_ = next_action_step();
 };
 
 }  // namespace

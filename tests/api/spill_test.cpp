@@ -144,6 +144,18 @@ TEST(Skew, AJoinsLargePartitionIsSharedOut) {
   EXPECT_EQ(rows.join(keys, 4).map([](const auto& row) { return row.second.first; }).reduce(std::plus{}),
             600'000L * 599'999 / 2);
   EXPECT_GT(tasks, 4);
+
+  const auto seen = ctx.accumulator(0L);
+  std::atomic<bool> failed = false;
+  rows.join(keys, 4).for_each([&failed, seen](const auto& row) {
+    if (row.first == 0 && !failed.exchange(true)) throw TransientError("busy");
+    seen.add(1);
+  });
+  EXPECT_EQ(seen.value(), 600'000);
+
+  // Not where the order would show.
+  rows.join(keys, 4).collect();
+  EXPECT_EQ(tasks, 4);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ std::vector<std::string> read_sales(const std::string& text, int partitions = 1)
 TEST(Csv, FilesAsPeopleSaveThemGiveTheSameRows) {
   for (const char* text :
        {"1,North,2.50,2024-01-31,\n-2,\"a \"\"b\"\", c\",,2024-02-29",
-        "\xef\xbb\xbf\r\n 1 ; North ;2.5;2024/1/31\r\n;;;\r\n-2;\"a \"\"b\"\", c\";;2024-02-29 00:00\r\n\r\n",
+        "\xef\xbb\xbf\r\n 1 ; North ;2.5;2024/1/31\r\n;;;\r\n; ;;\r\n-2;\"a \"\"b\"\", c\";;2024-02-29 00:00\r\n\r\n",
         "Sales report\n\nDAY\tnote\tShop Name\tid\tprice\n2024-01-31\tx\tNorth\t+1\t2.500\n2024-02-29\t\ta \"b\", "
         "c\t-2.0\t\n"}) {
     for (const int partitions : {1, 3, 200}) {
@@ -47,13 +47,14 @@ TEST(Csv, WhatCannotBeReadRightIsRefusedWithItsPlace) {
                 AllOf(HasSubstr("line 3 of"), HasSubstr(cause)));
   }
   EXPECT_THAT(error_of([] { read_sales("id,shop,price,day\n"); }), HasSubstr("no column named shop_name"));
+  EXPECT_THAT(error_of([] { read_sales("1,a,1,2024-01-31\nid,shop_name,price,day\n"); }), HasSubstr("could be a row"));
 }
 
 using Mixed = std::tuple<long, double, std::optional<std::string>>;
 
 TEST(Csv, WhatItWritesReadsBackExactly) {
   Random random(1);
-  std::vector<Mixed> rows;
+  std::vector<Mixed> rows{{0, 0, "a;b;c"}};
   for (long row = 0; row < 20'000; ++row) {
     const auto number = static_cast<long>(hash(row)) >> random.between(0, 63);
     const double real = static_cast<double>(number % 100'000'000) / random.pick(std::array{1, 10, 1000, 7});

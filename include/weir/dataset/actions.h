@@ -31,7 +31,7 @@ class DatasetActions {
 
   /// Every record, partition by partition.
   std::vector<T> collect(Site site = Site::current()) const {
-    return detail::to_vector<T>(node_.run({"collect", site}, {.type = detail::record_type<T>(), .divisible = {true}}));
+    return detail::to_vector<T>(node_.run({"collect", site}, {.type = detail::record_type<T>()}));
   }
 
   /// The same as a lazy range, which need not fit in memory. Reading it runs a job for every few partitions.
@@ -113,8 +113,8 @@ class DatasetActions {
 
   /// As in Spark, `zero` starts each partition, and then the merging of their totals.
   template <class Merge>
-  T fold(T zero, Merge merge, Site site = Site::current()) const {
-    return aggregate(std::move(zero), merge, merge, site);
+  T fold(T zero, const Merge& merge, Site site = Site::current()) const {
+    return aggregate(std::move(zero), std::decay_t<Merge>(merge), std::decay_t<Merge>(merge), site);
   }
 
   /// Folds each partition into a copy of `zero` with `add`, and those, in order, into another with `merge`.

@@ -62,21 +62,24 @@ class DatasetByKey : public DatasetActions<std::pair<Key, Value>> {
   template <class Merge>
   [[nodiscard]] Dataset<Pair> reduce_by_key(Merge merge, const Placing& placing = {},
                                             Site site = Site::current()) const {
-    return combine<Value>({"reduce_by_key", site}, std::identity{}, merge, merge, placing);
+    Merge add = merge;
+    return combine<Value>({"reduce_by_key", site}, std::identity{}, std::move(add), std::move(merge), placing);
   }
 
   /// `zero` may be used any number of times for a key.
   template <class Merge>
   [[nodiscard]] Dataset<Pair> fold_by_key(Value zero, Merge merge, const Placing& placing = {},
                                           Site site = Site::current()) const {
-    return combine<Value>({"fold_by_key", site}, start_from(std::move(zero), merge), merge, merge, placing);
+    Merge add = merge;
+    return aggregate_by_key(std::move(zero), std::move(add), std::move(merge), placing, site).name("fold_by_key");
   }
 
   /// `add` folds a value into a total, which starts as `zero`, and `merge` folds one total into another.
   template <class Total, class Add, class Merge>
   [[nodiscard]] auto aggregate_by_key(Total zero, Add add, Merge merge, const Placing& placing = {},
                                       Site site = Site::current()) const {
-    return combine<Total>({"aggregate_by_key", site}, start_from(std::move(zero), add), add, std::move(merge), placing);
+    auto create = start_from(std::move(zero), add);
+    return combine<Total>({"aggregate_by_key", site}, std::move(create), std::move(add), std::move(merge), placing);
   }
 
   /// Likewise, but `create` makes a total from a key's first value.
@@ -190,8 +193,8 @@ class DatasetByKey : public DatasetActions<std::pair<Key, Value>> {
       using FromTotals = detail::Aggregate<Key, Total, Total, std::identity, Merge, Merge>;
       shuffle = DatasetByKey<Key, Total>::shuffle_logic();
       shuffle.make = detail::factory<FromValues>(true, create, add, merge);
-      whole.make = detail::factory<FromValues>(false, create, add, merge);
       after_shuffle = detail::factory<FromTotals>(false, std::identity{}, merge, merge);
+      whole.make = detail::factory<FromValues>(false, std::move(create), std::move(add), std::move(merge));
     }
     return Dataset<std::pair<Key, Total>>(detail::DatasetNode::by_key(
         std::move(call), {{node(), std::move(shuffle)}}, plan_of(placing), std::move(whole), std::move(after_shuffle)));

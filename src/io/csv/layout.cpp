@@ -41,6 +41,9 @@ std::vector<std::string> plain_cells(const Line& line, char separator) {
   std::vector<Cell> cells;
   std::vector<std::string> names;
   if (!split_line(line.text, separator, arena, cells).empty()) return names;
+  // A quote that is left in a cell means that this separator has cut through a quoted one.
+  const auto is_cut = [](const Cell& cell) { return !cell.quoted && std::ranges::count(cell.text(), '"') % 2 == 1; };
+  if (std::ranges::count_if(cells, is_cut) > 1) return names;
   for (const Cell& cell : cells) names.push_back(plain_name(cell.text()));
   return names;
 }
@@ -51,6 +54,7 @@ struct Match {
   std::size_t line;
   std::vector<std::string> missing;
   std::optional<std::string> repeated;
+  bool below_rows = false;
 };
 
 Match match(const Line& line, std::size_t number, char separator, const Columns& columns) {
@@ -76,6 +80,7 @@ std::optional<Layout> by_name(const std::vector<Line>& lines, std::string_view s
   for (std::size_t number = 0; number < lines.size(); ++number) {
     for (const char separator : separators) {
       Match found = match(lines[number], number + 1, separator, columns);
+      found.below_rows = rows_above;
       // Below lines that could be rows, only a line with every name is taken for a header.
       if (found.missing.size() < (best ? best->missing.size() : wanted) && (found.missing.empty() || !rows_above))
         best = std::move(found);
@@ -87,6 +92,8 @@ std::optional<Layout> by_name(const std::vector<Line>& lines, std::string_view s
   }
   if (!best) return std::nullopt;
   if (best->repeated) fail("the header on line ", best->line, " has more than one column named ", *best->repeated);
+  if (best->below_rows)
+    fail("line ", best->line, " is a header, but a line above it could be a row; remove one of the two");
   if (best->missing.empty()) return best->layout;
   fail("line ", best->line, " looks like a header, but has no column named ", join(best->missing, " or "),
        "; if it is a row, set CsvOptions::header to none");

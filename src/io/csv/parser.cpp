@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/errors.h"
 #include "io/csv/layout.h"
@@ -95,9 +96,11 @@ class CsvParser final : public LineParser {
       const std::string_view line = lines[number];
       auto start = static_cast<std::uint32_t>(line.data() - text.data());
       const auto end = static_cast<std::uint32_t>(start + line.size());
-      const bool right_count = gaps <= static_cast<std::size_t>(separators_.end() - gap) && gap[gaps] > end &&
-                               (gaps == 0 || gap[gaps - 1] < end);
-      if (right_count && line.size() > gaps && line.front() > ' ' && !(any_quotes && line.contains('"'))) [[likely]] {
+      const bool right_count =
+          std::cmp_less_equal(gaps, separators_.end() - gap) && gap[gaps] > end && (gaps == 0 || gap[gaps - 1] < end);
+      const bool may_be_blank =
+          line.empty() || static_cast<unsigned char>(line.front()) <= ' ' || line.front() == layout_.separator;
+      if (right_count && !may_be_blank && !(any_quotes && line.contains('"'))) [[likely]] {
         for (const std::uint32_t column : column_of.first(gaps)) {
           row[column] = {text.data() + start, *gap - start, false};
           start = *gap++ + 1;
@@ -121,7 +124,7 @@ class CsvParser final : public LineParser {
     if (loose_.size() == expected + 1 && !loose_.back().quoted && loose_.back().size == 0) loose_.pop_back();
     const bool blank =
         std::ranges::all_of(loose_, [](const Cell& cell) { return !cell.quoted && cell.text().empty(); });
-    if (blank && !(columns_.all_optional && loose_.size() == expected)) return false;
+    if (blank && (!columns_.all_optional || loose_.size() != expected)) return false;
     if (loose_.size() != expected) {
       refuse(number,
              concat("the line has ", counted(loose_.size(), "cell"), " separated by '", layout_.separator, "', but ",

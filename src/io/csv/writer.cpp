@@ -11,7 +11,7 @@ CsvWriter::CsvWriter(ByteWriter& out, const CsvOptions& options)
 void CsvWriter::text(std::string_view text) {
   const auto is_blank = [](unsigned char byte) { return byte <= ' '; };
   const auto is_special = [this](char byte) {
-    return byte == separator_ || byte == '"' || byte == '\n' || byte == '\r';
+    return byte == separator_ || std::string_view("\"\n\r,;\t|").contains(byte);
   };
   const bool formula = for_spreadsheet_ && !text.empty() && std::string_view("=+-@\t\r").contains(text.front());
   if (!formula && !text.empty() && !is_blank(text.front()) && !is_blank(text.back()) &&

@@ -172,7 +172,9 @@ class StagedRun {
   /// A task gets four tries. Finding its input lost is not its own fault, so that counts for less.
   void strike(Stage& stage, const BatchTask& task) {
     constexpr int out = 16;
-    if ((stage.strikes[task.index] += caused_by<DataLost>(task.excused) ? 1 : out / 4) >= out) run_.fail(task.excused);
+    int& strikes = stage.strikes[task.index];
+    strikes += caused_by<DataLost>(task.excused) ? 1 : out / 4;
+    if (strikes >= out) run_.fail(task.excused);
   }
 
   void release_readers(int vertex) {

@@ -65,7 +65,7 @@ class KeyOrder final : public Order {
 };
 
 template <class Key, Ranking ranking>
-inline constexpr KeyOrder<Key, ranking> key_order;
+inline constexpr KeyOrder<Key, ranking> key_order;  // NOLINT(modernize-avoid-c-style-cast): there is no cast
 
 /// A sorter of pairs, and the place reached in reading them back.
 template <class Key, class Value>
