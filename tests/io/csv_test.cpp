@@ -48,6 +48,8 @@ TEST(Csv, WhatCannotBeReadRightIsRefusedWithItsPlace) {
   }
   EXPECT_THAT(error_of([] { read_sales("id,shop,price,day\n"); }), HasSubstr("no column named shop_name"));
   EXPECT_THAT(error_of([] { read_sales("1,a,1,2024-01-31\nid,shop_name,price,day\n"); }), HasSubstr("could be a row"));
+  EXPECT_THAT(error_of([] { read_sales("1,a,,2024-01-31\nid,shop_name,price,day\n"); }), HasSubstr("could be a row"));
+  EXPECT_THAT(read_sales("Sales,,,\nid,shop_name,price,day\n1,a,,2024-01-31"), ElementsAre("(1,a,null,2024-01-31)"));
 }
 
 using Mixed = std::tuple<long, double, std::optional<std::string>>;

@@ -87,7 +87,9 @@ std::optional<Layout> by_name(const std::vector<Line>& lines, std::string_view s
     }
     for (const char separator : separators) {
       const std::vector<std::string> cells = plain_cells(lines[number], separator);
-      rows_above |= cells.size() == wanted && std::ranges::none_of(cells, &std::string::empty);
+      // A spreadsheet pads a title with empty cells, but a row may have some too.
+      const std::size_t filled = cells.size() - std::ranges::count(cells, "");
+      rows_above |= cells.size() == wanted && filled >= std::min(wanted, 2UZ);
     }
   }
   if (!best) return std::nullopt;
