@@ -32,18 +32,17 @@ class Centres {
   }
 
   int nearest(const Point& point) const {
-    std::array<double, clusters> distances;
-    for (int k = 0; k < clusters; ++k) {
-      distances[k] = 0;
-#pragma GCC unroll 8
-      for (int d = 0; d < dimensions; ++d) distances[k] += (point[d] - axes_[d][k]) * (point[d] - axes_[d][k]);
+    std::array<double, clusters> distances{};
+    for (int d = 0; d < dimensions; ++d) {
+      for (int k = 0; k < clusters; ++k) distances[k] += (point[d] - axes_[d][k]) * (point[d] - axes_[d][k]);
     }
+    // Distances are never negative, so they order as their bits do, which compare without a branch.
     int best = 0;
-    double least = distances[0];
-#pragma GCC unroll 16
+    auto least = std::bit_cast<std::uint64_t>(distances[0]);
     for (int k = 1; k < clusters; ++k) {
-      best = std::max(best, k * (distances[k] < least));
-      least = std::min(least, distances[k]);
+      const auto distance = std::bit_cast<std::uint64_t>(distances[k]);
+      best = distance < least ? k : best;
+      least = std::min(least, distance);
     }
     return best;
   }
@@ -66,9 +65,10 @@ int main(int argc, char** argv) {
     std::vector<Point> centres = points.take(clusters);
     if (centres.size() < clusters) throw std::runtime_error("the input has fewer points than there are clusters");
     for (int round = 0; round < 10; ++round) {
-      const Clusters found = points.aggregate(
-          Clusters{},
-          [known = Centres(centres)](Clusters& all, const Point& point) { all[known.nearest(point)].add(point, 1); },
+      const auto assigned =
+          points.map([known = Centres(centres)](const Point& point) { return std::pair(known.nearest(point), point); });
+      const Clusters found = assigned.aggregate(
+          Clusters{}, [](Clusters& all, const auto& row) { all[row.first].add(row.second, 1); },
           [](Clusters& all, const Clusters& more) {
             for (int k = 0; k < clusters; ++k) all[k].add(more[k].sum, more[k].size);
           });

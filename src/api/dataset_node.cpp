@@ -17,6 +17,10 @@ Dependency shuffle_of(plan::RddPtr parent, Logic logic, Dependency::Kind kind = 
 
 }  // namespace
 
+void check_partitions(Call call, int partitions) {
+  plan::checked_partitions({.name = std::move(call.name), .site = call.site}, partitions);
+}
+
 int DatasetNode::id() const { return rdd_->id; }
 int DatasetNode::partitions() const { return rdd_->partitions; }
 const std::optional<plan::Partitioner>& DatasetNode::partitioner() const { return rdd_->partitioner; }
@@ -75,8 +79,8 @@ DatasetNode DatasetNode::shuffle(Call call, Logic shuffle, plan::Partitioner par
 }
 
 int DatasetNode::sections_for(Call call, int partitions) const {
-  return plan::section_count(rdd_->bytes,
-                             plan::checked_partitions({.name = std::move(call.name), .site = call.site}, partitions));
+  check_partitions(std::move(call), partitions);
+  return plan::section_count(rdd_->bytes, partitions);
 }
 
 const plan::RddPtr& DatasetNode::rdd_of(const DatasetNode& other) const {

@@ -9,8 +9,6 @@
 namespace weir::detail {
 namespace {
 
-constexpr std::size_t huge_page = 2 << 20;
-
 std::size_t round_up(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
 
 }  // namespace

@@ -66,6 +66,7 @@ class Chain final : public Task {
   struct Node final : Outlet {
     Node(Chain& chain, const Label& label) : chain(chain), label(label) {}
     void emit(Batch& batch) override { chain.emit(*this, batch); }
+    bool only_reads() const override { return !links.back().queue && links.back().to->op->only_reads(); }
     void advance(Time time) override { chain.advance(*this, time); }
     void attend() override { chain.attend(); }
     [[noreturn]] void halt() override { chain.halt(); }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "memory/region.h"
 #include "runtime/job.h"
 #include "weir/detail/codec/hash.h"
 
@@ -47,6 +48,7 @@ class ExchangeWriter final : public Operator, Buckets {
     } else if (buckets_.size() > 1) {
       choose_blindly();
     }
+    const Region::Scope scope(route_.stored ? &region_ : nullptr);
     route_.type->scatter(batch, choices_.data(), buckets_.data(), *this);
   }
 
@@ -123,6 +125,7 @@ class ExchangeWriter final : public Operator, Buckets {
   std::vector<std::uint32_t> choices_;  // a bucket for each row
   std::uint64_t turn_;
   Reservation memory_;
+  Region region_{task().budget};
 };
 
 }  // namespace

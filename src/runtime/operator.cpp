@@ -5,6 +5,7 @@ namespace weir::detail {
 Operator::~Operator() = default;
 Poll Operator::poll() { return {Poll::Status::idle}; }
 void Operator::push(int, Batch& batch) { outlet().emit(batch); }
+bool Operator::only_reads() const { return false; }
 void Operator::watermark(Time) {}
 void Operator::end_port(int) {}
 void Operator::finish() {}

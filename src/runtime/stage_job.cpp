@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <ranges>
+#include <set>
 
 #include "runtime/chain.h"
 #include "runtime/exchange_writer.h"
@@ -15,7 +16,7 @@ namespace {
 using plan::Dependency;
 using plan::Rdd;
 
-/// An operator's port, which more operators may be put in front of.
+/// An operator's port, which more operators may be put in front of. Node -1 is the end of the task.
 struct Socket {
   int node;
   int port = 0;
@@ -66,22 +67,21 @@ class TaskBuilder {
 
   Socket prepend(const Label& label, const OperatorFactory& make, const TaskInfo& info, Socket socket) {
     const int node = chain_->add(label, make, info);
-    chain_->connect(node, socket.node, socket.port);
+    if (socket.node >= 0) chain_->connect(node, socket.node, socket.port);
     return {node};
+  }
+
+  Socket prepend(const Label& label, const Logic& logic, const TaskInfo& info, Socket socket) {
+    for (const OperatorFactory& make : std::views::reverse(logic.then)) socket = prepend(label, make, info, socket);
+    return logic.make ? prepend(label, logic.make, info, socket) : socket;
   }
 
   Socket add_action(const Action& action) {
     const Label label{
         action.name, action.site, "", {action_step_, context_.info.index, context_.slice, context_.slices}};
     const Logic& logic = action.logic;
-    std::vector<OperatorFactory> steps;
-    if (logic.make) steps.push_back(logic.make);
-    steps.append_range(logic.then);
-    if (logic.type) steps.push_back(exchange_writer(result_route(logic.type)));
-    Socket socket{chain_->add(label, steps.back(), context_.info)};
-    for (const OperatorFactory& make : std::views::reverse(steps) | std::views::drop(1))
-      socket = prepend(label, make, context_.info, socket);
-    return socket;
+    const Socket writer{logic.type ? chain_->add(label, exchange_writer(result_route(logic.type)), context_.info) : -1};
+    return prepend(label, logic, context_.info, writer);
   }
 
   Socket add_shuffle_writer(const plan::Stage& stage) {
@@ -96,7 +96,7 @@ class TaskBuilder {
                       &logic,   targets,      router,       logic.sections ? 1 : reader.sections};
     const Label label = label_of(reader, 1 + stage.feeds->input, context_.info.index, 0, 1);
     const Socket writer{chain_->add({reader.name, reader.site}, exchange_writer(route), context_.info)};
-    return logic.make ? prepend(label, logic.make, context_.info, writer) : writer;
+    return prepend(label, logic, context_.info, writer);
   }
 
   /// Needs are taken from the back, so they are added last first.
@@ -116,12 +116,7 @@ class TaskBuilder {
     }
     for (int section = rdd.sections; section-- > 0;) {
       Socket own = socket;
-      if (rdd.logic) {
-        const Label label = label_of(rdd, 0, partition, section, rdd.sections);
-        // Of a node's operators, only the last runs a user's function.
-        for (const OperatorFactory& make : std::views::reverse(rdd.logic->then)) own = prepend(label, make, info, own);
-        own = prepend(label, rdd.logic->make, info, own);
-      }
+      if (rdd.logic) own = prepend(label_of(rdd, 0, partition, section, rdd.sections), *rdd.logic, info, own);
       for (auto input = static_cast<int>(rdd.dependencies.size()); input-- > 0;) {
         if (rdd.logic) own.port = input;
         add_dependency(rdd, input, partition, section, own);
@@ -152,6 +147,32 @@ long next_action_step() {
   return --last;
 }
 
+/// The stages whose output no later job can reach, except through another shuffle, which it will find stored. A loop
+/// would otherwise keep that of every round.
+std::set<int> superseded_shuffles(const plan::StageGraph& graph) {
+  std::set<int> superseded;
+  std::vector<const Rdd*> unshared;
+  const auto follow = [&](const Dependency& dependency) {
+    if (dependency.parent.use_count() == 1) unshared.push_back(dependency.parent.get());
+  };
+  for (const plan::Stage& stage : graph.stages) {
+    if (stage.feeds) follow(stage.feeds->dependency());
+  }
+  while (!unshared.empty()) {
+    const Rdd* rdd = unshared.back();
+    unshared.pop_back();
+    for (int input = 0; const Dependency& dependency : rdd->dependencies) {
+      if (dependency.is_shuffle()) {
+        superseded.insert(graph.stage_writing.at({rdd, input}));
+      } else {
+        follow(dependency);
+      }
+      ++input;
+    }
+  }
+  return superseded;
+}
+
 class StageJob final : public Job {
  public:
   StageJob(const plan::StageGraph& stages, Action action)
@@ -159,6 +180,7 @@ class StageJob final : public Job {
         graph_(plan::make_job_graph(stages)),
         execution_(plan::make_execution_graph(graph_)),
         unions_(stages),
+        superseded_(superseded_shuffles(stages)),
         action_(std::move(action)) {}
 
   const plan::JobGraph& graph() const override { return graph_; }
@@ -180,7 +202,10 @@ class StageJob final : public Job {
     return stages_.stages[vertex].feeds ? Job::wanted(vertex) : action_.partitions;
   }
 
-  std::shared_ptr<PartitionStore> kept(int exchange) const override { return shuffle_of(exchange).output; }
+  std::shared_ptr<PartitionStore> kept(int exchange) const override {
+    const std::shared_ptr<PartitionStore>& store = shuffle_of(exchange).output;
+    return superseded_.contains(exchange) && !store->find(0) ? nullptr : store;
+  }
 
   /// A stage can be sliced if it is a join of shuffles, followed only by steps that treat each record by itself.
   Divisible divisible(int vertex) const override {
@@ -213,6 +238,7 @@ class StageJob final : public Job {
   plan::JobGraph graph_;
   plan::ExecutionGraph execution_;
   UnionIndex unions_;
+  std::set<int> superseded_;
   Action action_;
   long action_step_ = next_action_step();
 };

@@ -74,7 +74,10 @@ class StreamJob final : public Job {
                       plan_.execution.edges[job_edge].writes(info.index),
                       &type_of(edge.exchange),
                       step ? step->logic.get() : nullptr,
-                      plan_.execution.vertices[edge.target].max_parallelism};
+                      plan_.execution.vertices[edge.target].max_parallelism,
+                      nullptr,
+                      1,
+                      plan_.job.blocking};
     const StreamNode& source = node(stream_edge.source);
     const Label label = step ? Label{step->name, step->site} : Label{source.name, source.transformation->site};
     return chain.add(label, exchange_writer(route), info);

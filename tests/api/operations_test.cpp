@@ -32,6 +32,29 @@ TEST(Operations, CacheUnpersistAndCheckpoint) {
   EXPECT_THAT(cut.explain(), HasSubstr("Lineage: 1 RDD "));
 }
 
+TEST(Operations, AFunctionCannotChangeWhatIsCached) {
+  Context ctx;
+  const auto numbers = ctx.parallelize(count_to(10), 2).cache();
+  const auto names = numbers.map([](long n) { return std::string(20 + n, 'x'); }).cache();
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_EQ(numbers.map([](long& n) { return std::exchange(n, 0); }).reduce(std::plus{}), 45);
+    EXPECT_EQ(numbers.fold(0, [](long& sum, long& n) { sum += std::exchange(n, 0); }), 45);
+    EXPECT_EQ(names.map([](std::string& name) { return std::exchange(name, "").size(); }).reduce(std::plus{}), 245);
+  }
+}
+
+TEST(Operations, IndependentStagesRunSideBySide) {
+  Context ctx({.threads = 2});
+  std::atomic<int> running = 0;
+  const auto side = [&] {
+    return ctx.parallelize({1L}, 1).map([&](long key) {
+      ++running;
+      return Row(key, eventually([&] { return running == 2; }));
+    });
+  };
+  EXPECT_THAT(side().join(side()).values().collect(), ElementsAre(Row(1, 1)));
+}
+
 TEST(Operations, SamplesRepeatAndSplitsShareOutEveryRecord) {
   Context ctx;
   const auto numbers = ctx.parallelize(count_to(10'000), 4);

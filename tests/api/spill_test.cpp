@@ -3,6 +3,7 @@
 
 #include "support/helpers.h"
 #include "support/watched_files.h"
+#include "weir/clock.h"
 #include "weir/context.h"
 
 namespace weir::test {
@@ -92,6 +93,45 @@ TEST(Spill, AFullDiskIsAClearErrorAndLosesNothing) {
   EXPECT_THAT(error_of([&] { rows.count(); }), AllOf(HasSubstr("No space left"), HasSubstr("--temp-dir")));
   full = false;
   EXPECT_EQ(rows.count(), 100'000);
+}
+
+TEST(Spill, ALoopKeepsOnlyTheShufflesThatCanStillBeRead) {
+  int tasks = 0;
+  Context ctx({.on_job_end = [&](const JobReport& job) {
+    for (const StageReport& stage : job.stages) tasks += stage.tasks_run;
+  }});
+  auto rows = skewed(ctx, 50'000, 2);
+  for (int round = 0; round < 20; ++round) rows = rows.repartition(2);
+  EXPECT_EQ(rows.count(), 50'000);
+  EXPECT_LT(ctx.memory_used(), 50'000 * sizeof(Row) * 2);
+  tasks = 0;
+  EXPECT_EQ(rows.count(), 50'000);
+  EXPECT_EQ(tasks, 2);
+}
+
+TEST(Spill, IsCompressedOnlyForASlowDisk) {
+  /// Time passes as the disk is written, and a little whenever the clock is read.
+  struct DiskClock final : Clock {
+    std::chrono::steady_clock::time_point now() override {
+      return std::chrono::steady_clock::time_point(std::chrono::microseconds(++ticks));
+    }
+    void sleep_for(std::chrono::nanoseconds, std::stop_token) override {}
+    std::atomic<long> ticks = 0;
+  };
+  const auto spilled_at = [](long ticks_per_write) {
+    const auto clock = std::make_shared<DiskClock>();
+    std::size_t spilled = 0;
+    Context ctx({.threads = 1,
+                 .memory = 4 * tiny,
+                 .on_job_end = [&](const JobReport& job) { spilled = job.spilled_bytes; },
+                 .clock = clock,
+                 .file_system = std::make_shared<WatchedFiles>([=](std::string_view operation, const std::string&) {
+                   if (operation == "append") clock->ticks += ticks_per_write;
+                 })});
+    EXPECT_EQ(ctx.parallelize(std::vector(40'000, std::string(100, 'x')), 1).repartition(2).count(), 40'000);
+    return spilled;
+  };
+  EXPECT_LT(spilled_at(1'000'000), spilled_at(0) / 4);
 }
 
 TEST(Recovery, ACorruptBlockIsComputedAgainAndCountsOnce) {

@@ -124,7 +124,7 @@ class DatasetByKey : public DatasetActions<std::pair<Key, Value>> {
   /// Runs a job that samples the keys, for bounds that would give partitions of equal size.
   [[nodiscard]] Partitioner<Key> range_partitioner(int partitions, SortOrder order = SortOrder::ascending,
                                                    Site site = Site::current()) const {
-    node().sections_for({"range_partitioner", site}, partitions);
+    detail::check_partitions({"range_partitioner", site}, partitions);
     return Partitioner<Key>::range(sample_bounds(partitions, 1, site).partitions, order);
   }
 

@@ -28,6 +28,9 @@ struct Call {
   Site site;
 };
 
+/// Throws unless the call could make that many partitions.
+void check_partitions(Call call, int partitions);
+
 /// A `Dataset` without its element type: an RDD, and the engine that can run it.
 class DatasetNode {
  public:

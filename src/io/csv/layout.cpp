@@ -57,8 +57,8 @@ struct Match {
   bool below_rows = false;
 };
 
-Match match(const Line& line, std::size_t number, char separator, const Columns& columns) {
-  const std::vector<std::string> cells = plain_cells(line, separator);
+Match match(const std::vector<std::string>& cells, const Line& line, std::size_t number, char separator,
+            const Columns& columns) {
   Match found{{separator, line.end, std::vector<std::uint32_t>(cells.size(), columns.names.size())}, number, {}, {}};
   for (std::uint32_t column = 0; column < columns.names.size(); ++column) {
     const std::string name = plain_name(columns.names[column]);
@@ -78,19 +78,19 @@ std::optional<Layout> by_name(const std::vector<Line>& lines, std::string_view s
   std::optional<Match> best;
   bool rows_above = false;
   for (std::size_t number = 0; number < lines.size(); ++number) {
+    bool is_row = false;
     for (const char separator : separators) {
-      Match found = match(lines[number], number + 1, separator, columns);
+      const std::vector<std::string> cells = plain_cells(lines[number], separator);
+      Match found = match(cells, lines[number], number + 1, separator, columns);
       found.below_rows = rows_above;
       // Below lines that could be rows, only a line with every name is taken for a header.
       if (found.missing.size() < (best ? best->missing.size() : wanted) && (found.missing.empty() || !rows_above))
         best = std::move(found);
-    }
-    for (const char separator : separators) {
-      const std::vector<std::string> cells = plain_cells(lines[number], separator);
       // A spreadsheet pads a title with empty cells, but a row may have some too.
       const std::size_t filled = cells.size() - std::ranges::count(cells, "");
-      rows_above |= cells.size() == wanted && filled >= std::min(wanted, 2UZ);
+      is_row |= cells.size() == wanted && filled >= std::min(wanted, 2UZ);
     }
+    rows_above |= is_row;
   }
   if (!best) return std::nullopt;
   if (best->repeated) fail("the header on line ", best->line, " has more than one column named ", *best->repeated);

@@ -1,6 +1,7 @@
 #include "runtime/storage/cache_operators.h"
 
 #include "base/errors.h"
+#include "memory/region.h"
 
 namespace weir::detail {
 namespace {
@@ -15,7 +16,7 @@ class CacheWriter final : public Operator {
         blocks_(std::make_shared<BlockSet>(task().storage, type_)) {}
 
   void push(int, Batch& batch) override {
-    blocks_->append(0, type_.copy(batch));
+    blocks_->append(0, copy_of(batch));
     outlet().emit(batch);
   }
 
@@ -25,6 +26,12 @@ class CacheWriter final : public Operator {
   void trace(Origin&) override {}
 
  private:
+  BatchPtr copy_of(const Batch& batch) {
+    const Region::Scope scope(&region_);
+    return type_.copy(batch);
+  }
+
+  Region region_{task().budget};
   std::shared_ptr<PartitionStore> cache_;
   const RecordType& type_;
   int partition_;
@@ -37,10 +44,10 @@ class StoredSource final : public Operator {
       : Operator(placement), reader_(read_all({sets})), recomputable_(recomputable) {}
 
   Poll poll() override {
-    const BatchPtr batch = next();
+    const std::shared_ptr<const Batch> batch = next();
     if (!batch) return {Poll::Status::done};
     const std::size_t size = batch->size();
-    outlet().emit(*batch);
+    outlet().emit(const_cast<Batch&>(*batch));
     emitted_ += size;
     return {Poll::Status::more};
   }
@@ -50,9 +57,10 @@ class StoredSource final : public Operator {
   }
 
  private:
-  BatchPtr next() {
+  /// The stored batch itself, if nothing will change it, and otherwise a copy.
+  std::shared_ptr<const Batch> next() {
     try {
-      return reader_->take_next();
+      return outlet().only_reads() ? reader_->next() : reader_->take_next();
     } catch (const DataLost& lost) {
       if (recomputable_) throw;
       fail(lost.what(), ", and a checkpoint has no lineage to compute it from");

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "weir/detail/memory/block.h"
 
 namespace weir::detail {
 
@@ -22,7 +23,7 @@ class Arena {
   void clear();
 
  private:
-  std::vector<std::unique_ptr<char[]>> blocks_;
+  std::vector<Block> blocks_;
   std::span<char> newest_;
   std::size_t used_ = 0;
   std::size_t bytes_ = 0;

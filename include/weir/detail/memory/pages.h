@@ -10,6 +10,7 @@ void* allocate_pages(std::size_t bytes);
 void free_pages(void* block, std::size_t bytes) noexcept;
 
 inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t huge_page = 2 << 20;
 
 template <class T>
 struct PageAllocator {

@@ -72,13 +72,16 @@ class Fold final : public Operator {
 
   void push(int, Batch& batch) override {
     const std::span<T> records = BatchOf<T>::from(batch).records();
-    run_wide_if<std::is_trivially_copyable_v<T>>([=, this] {
+    run_wide_for<T>([=, this] {
       for_each_row(records.size(), [=, this](std::size_t row) {
-        fold_into(*function_, total_, records[row]);
+        Offered<T> record = records[row];
+        fold_into(*function_, total_, record);
         out_.check_in();
       });
     });
   }
+
+  bool only_reads() const override { return offered_as_copy<T>; }
 
   void finish() override {
     out_.add(std::move(total_));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "weir/detail/operators/steps.h"
+#include "weir/detail/operators/wide.h"
 #include "weir/detail/runtime/logic.h"
 
 namespace weir::detail {
@@ -34,10 +35,13 @@ class StepOperator : public Operator {
   void run(std::span<In> records, StateAt... state_at) {
     firsts_.assign(Step::one_to_one ? 1 : 0, out_.added());
     try {
-      for_each_row(records.size(), [&, this](std::size_t row) {
-        if constexpr (!Step::one_to_one) firsts_.push_back(out_.added());
-        Step::apply(*function_, out_, records[row], state_at(row)...);
-        out_.check_in();
+      run_wide_for<std::conditional_t<Step::one_to_one, In, void>>([&, this] {
+        for_each_row(records.size(), [&, this](std::size_t row) {
+          if constexpr (!Step::one_to_one) firsts_.push_back(out_.added());
+          Offered<In> record = records[row];
+          Step::apply(*function_, out_, record, state_at(row)...);
+          out_.check_in();
+        });
       });
     } catch (...) {
       // The records before the bad one go first, as they would one by one: `take` may need no more.
@@ -60,6 +64,7 @@ class Transform final : public StepOperator<Step, Out, Given> {
   using StepOperator<Step, Out, Given>::StepOperator;
 
   void push(int, Batch& batch) override { this->run(BatchOf<In>::from(batch).records()); }
+  bool only_reads() const override { return offered_as_copy<In>; }
 };
 
 template <class Step, class Given, class In, class... State>

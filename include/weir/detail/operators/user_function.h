@@ -38,6 +38,16 @@ concept Accepts = std::is_invocable_v<Function&, Offer<Function, T, Rest...>, Re
 template <class Function, class T, class... Rest>
 using ResultOf = std::invoke_result_t<Function&, Offer<Function, T, Rest...>, Rest&...>;
 
+/// Whether functions get a copy of each record, which costs nothing where they only read it, and spares a cache the
+/// copying of whole batches.
+template <class T>
+inline constexpr bool offered_as_copy =
+    std::is_trivially_copy_constructible_v<T> && std::is_trivially_move_constructible_v<T> &&
+    std::is_trivially_destructible_v<T> && sizeof(T) <= 128;
+
+template <class T>
+using Offered = std::conditional_t<offered_as_copy<T>, T, T&>;
+
 /// Calls the function and hands the result to `use` in one expression, so that a view which it returns of a
 /// converted argument is still good.
 template <class Function, class Use, class T, class... Rest>

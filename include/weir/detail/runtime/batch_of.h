@@ -57,7 +57,7 @@ class BatchOf final : public Batch {
   explicit BatchOf(std::size_t bytes = chain_batch_bytes) : limit_(bytes) {}
   BatchOf(const BatchOf&) = delete;
   BatchOf& operator=(const BatchOf&) = delete;
-  ~BatchOf() override { release(); }
+  ~BatchOf() override { std::destroy(begin_, end_); }
 
   /// The runtime only ever hands an operator batches of the type that it was planned with.
   static BatchOf& from(Batch& batch) { return static_cast<BatchOf&>(batch); }
@@ -129,7 +129,8 @@ class BatchOf final : public Batch {
   }
 
   void shrink() {
-    release();
+    std::destroy(begin_, end_);
+    storage_ = {};
     begin_ = end_ = stop_ = nullptr;
     capacity_ = 0;
     arena_ = {};
@@ -141,6 +142,7 @@ class BatchOf final : public Batch {
       taken->reserve(size());
       for (T& record : records()) taken->add(std::move(record));
     } else {
+      taken->storage_ = std::move(storage_);
       taken->begin_ = std::exchange(begin_, nullptr);
       taken->end_ = std::exchange(end_, nullptr);
       taken->stop_ = std::exchange(stop_, nullptr);
@@ -175,18 +177,15 @@ class BatchOf final : public Batch {
   }
 
   void reallocate(std::size_t capacity) {
-    T* fresh = std::allocator<T>().allocate(capacity);
+    Block storage = allocate_block(capacity * sizeof(T), alignof(T));
+    T* fresh = static_cast<T*>(storage.get());
     T* fresh_end = std::uninitialized_move(begin_, end_, fresh);
-    release();
+    std::destroy(begin_, end_);
+    storage_ = std::move(storage);
     begin_ = fresh;
     end_ = fresh_end;
     stop_ = fresh + capacity;
     capacity_ = capacity;
-  }
-
-  void release() {
-    std::destroy(begin_, end_);
-    if (begin_) std::allocator<T>().deallocate(begin_, capacity_);
   }
 
   T* begin_ = nullptr;
@@ -198,6 +197,7 @@ class BatchOf final : public Batch {
   std::size_t owned_ = 0;
   bool on_loan_ = false;
   bool fixed_ = false;
+  Block storage_;
   Arena arena_;
 };
 

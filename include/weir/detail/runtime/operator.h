@@ -72,6 +72,9 @@ class Outlet {
  public:
   virtual void emit(Batch& batch) = 0;
 
+  /// Whether `emit` leaves a batch as it was.
+  virtual bool only_reads() const = 0;
+
   /// Sources only: promises that no later record is at or before `time`.
   virtual void advance(Time time) = 0;
 
@@ -97,6 +100,9 @@ class Operator {
   /// May move records out of `batch`, and must not point into it afterwards. `port` tells the sides of a join apart.
   /// By default the batch passes through.
   virtual void push(int port, Batch& batch);
+
+  /// Whether `push` leaves a batch as it was, so that it may be given one that is shared.
+  virtual bool only_reads() const;
 
   /// The task's watermark has risen. What the operator emits now goes out ahead of the watermark.
   virtual void watermark(Time time);
