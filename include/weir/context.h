@@ -10,10 +10,13 @@
 #include "weir/dataset.h"
 #include "weir/detail/csv/read.h"
 #include "weir/detail/operators/collection.h"
+#include "weir/detail/operators/user_source.h"
 #include "weir/error.h"
+#include "weir/inlet.h"
+#include "weir/job_handle.h"
 #include "weir/options.h"
 #include "weir/shared.h"
-#include "weir/stream.h"
+#include "weir/stream/windowed.h"
 
 namespace weir {
 
@@ -81,6 +84,37 @@ class Context {
   Stream<Text> socket_text(std::string host, int port, std::string delimiter = "\n", TextOptions options = {},
                            Site site = Site::current());
 
+  /// Each line that a TCP server sends, as `parse` makes it.
+  template <class Parse>
+  auto socket_stream(std::string host, int port, Parse parse, Site site = Site::current()) {
+    using T = detail::Planned<detail::MapStep, Text, Parse>::Out;
+    detail::Logic logic{.type = detail::record_type<T>(),
+                        .then = {detail::transform<detail::MapStep, Text>(std::move(parse))}};
+    return Stream<T>(socket_source(std::move(host), port, "\n", {}, site, std::move(logic)));
+  }
+
+  /// What the program pushes into the inlet, until that is closed.
+  template <class T>
+  Stream<T> from_inlet(const Inlet<T>& inlet, Site site = Site::current()) {
+    return Stream<T>(inlet_stream(inlet.queue_, site));
+  }
+
+  /// A source of your own. A split is a value that says what is left to read, and the subtasks share them out.
+  /// `read(Split&, SourceOutput<T>&)` emits a little, moves the split past it, and returns a `Read`. It should not
+  /// block.
+  template <class T, std::ranges::input_range Splits, class Reader>
+  Stream<T> source(Splits&& splits, Reader read, const SourceOptions& options = {}, Site site = Site::current()) {
+    using Split = detail::ElementOf<Splits>;
+    constexpr bool fits = std::is_invocable_r_v<Read, detail::Instance<Reader>&, Split&, SourceOutput<T>&>;
+    static_assert(fits, "source needs a function of a Split& and a weir::SourceOutput<T>& that returns a weir::Read");
+    detail::Logic logic{.type = detail::record_type<T>()};
+    if constexpr (fits && detail::require_encodable<Split>()) {
+      auto shared = std::make_shared<const std::vector<Split>>(std::from_range, std::forward<Splits>(splits));
+      logic.make = detail::factory<detail::UserSource<T, Split, Reader>>(std::move(shared), std::move(read), options);
+    }
+    return Stream<T>(user_stream(site, std::move(logic), options));
+  }
+
   template <class T>
   [[nodiscard]] Broadcast<T> broadcast(T value) const {
     return Broadcast<T>(std::move(value));
@@ -92,7 +126,10 @@ class Context {
   }
 
   /// Runs the stream operators recorded since the last job, and waits for them to end.
-  void execute(const std::string& job_name = "Stream job");
+  JobMetrics execute(const std::string& job_name = "Stream job");
+
+  /// Likewise, but in the background. A mistake in the plan throws here, and a failure from `JobHandle::wait`.
+  JobHandle start(const std::string& job_name = "Stream job");
 
   /// The plan that `execute` would run.
   [[nodiscard]] std::string explain(ExplainFormat format = ExplainFormat::text) const;
@@ -115,12 +152,18 @@ class Context {
   std::size_t memory_used() const;
 
  private:
+  friend class Harness;
+
   detail::DatasetNode dataset_source(detail::Call call, std::optional<int> partitions, detail::OperatorFactory make,
                                      double bytes);
   detail::DatasetNode csv_dataset(const std::string& path, detail::CsvRows rows, CsvOptions options,
                                   std::optional<int> partitions, Site site);
   detail::StreamNode csv_source(const std::string& path, detail::CsvRows rows, CsvOptions options, Site site);
   detail::StreamNode collection_stream(Site site, detail::Logic logic);
+  detail::StreamNode socket_source(std::string host, int port, std::string delimiter, TextOptions options, Site site,
+                                   detail::Logic logic);
+  detail::StreamNode inlet_stream(const std::shared_ptr<detail::InletQueue>& queue, Site site);
+  detail::StreamNode user_stream(Site site, detail::Logic logic, const SourceOptions& options);
   std::string logged(const std::function<std::string()>& compute);
 
   std::shared_ptr<detail::Engine> engine_;

@@ -7,8 +7,12 @@
 #include <vector>
 
 #include "weir/dataset/joins.h"
+#include "weir/detail/stream_node.h"
 
 namespace weir {
+
+template <class T>
+class Stream;
 
 /// A promise to `map_partitions` that the function leaves every key where it was.
 enum class Keys { changed, kept };
@@ -183,6 +187,11 @@ class Dataset : public detail::DatasetBase<T>::type {
                                                      return std::pair<T&&, long>(std::move(record), next++);
                                                    };
                                                  }));
+  }
+
+  /// A bounded stream with a split for each partition. They are computed when a job that reads it starts.
+  [[nodiscard]] Stream<T> to_stream(Site site = Site::current()) const {
+    return Stream<T>(node().to_stream(site, detail::record_type<T>()));
   }
 
   /// Deals the records out evenly, through a shuffle.

@@ -1,72 +1,21 @@
 #pragma once
 
-#include <atomic>
 #include <concepts>
-#include <cstddef>
+#include <string>
 #include <utility>
 
-#include "weir/detail/runtime/batch_of.h"
-#include "weir/detail/runtime/operator.h"
+#include "weir/detail/runtime/output_buffer.h"
+#include "weir/error.h"
 
 namespace weir {
 
-namespace detail {
-
-/// Gathers an operator's output into batches.
+/// Names a side output of a stream operator.
 template <class T>
-class OutputBuffer {
- public:
-  explicit OutputBuffer(Operator& owner) : owner_(owner), attention_(owner.task().attention) {}
-
-  template <class Value>
-  void add(Value&& value) {
-    while (!batch_.make_room()) [[unlikely]] {
-      drain();
-    }
-    batch_.add(std::forward<Value>(value));
-  }
-
-  /// Lets the host in. Call it between records.
-  void check_in() {
-    if (attention_.load(std::memory_order_relaxed)) [[unlikely]] {
-      flush();
-    }
-  }
-
-  /// Hands the batch to the next operator.
-  [[gnu::noinline]] void drain() {
-    const std::size_t size = batch_.size();
-    if (size == 0) return;
-    owner_.outlet().emit(batch_);
-    batch_.clear();
-    drained_ += size;
-  }
-
-  /// Drains, and gives back the memory, which would add up over a task's many sections.
-  void close() {
-    drain();
-    batch_.shrink();
-  }
-
-  [[gnu::cold]] void flush() {
-    drain();
-    owner_.outlet().attend();
-  }
-
-  /// How many records came before the batch at hand, and how many there are with it.
-  std::size_t drained() const { return drained_; }
-  std::size_t added() const { return drained_ + batch_.size(); }
-
- private:
-  BatchOf<T> batch_;
-  Operator& owner_;
-  const std::atomic<bool>& attention_;
-  std::size_t drained_ = 0;
+struct OutputTag {
+  std::string name;
 };
 
-}  // namespace detail
-
-/// Takes the records that a `flat_map` function makes. Valid only during the call.
+/// Takes the records that a function makes. Valid only during the call.
 ///
 /// Emitting may block under back pressure, and throws once the job has stopped, so a function may emit without end.
 /// A `std::string_view` is copied at once, and arrives as a `Text`.
@@ -82,8 +31,29 @@ class Emitter {
     buffer_.check_in();
   }
 
+  /// To a side output. One that nothing reads drops its records.
+  template <class Side, class Value = Side>
+    requires std::constructible_from<Side, Value>
+  void operator()(const OutputTag<Side>& tag, Value&& value) {
+    if (!buffer_.owner().meter()) throw Error("only a Stream has side outputs");
+    buffer_.template add_to_side<Side>(tag.name, std::forward<Value>(value));
+    buffer_.check_in();
+  }
+
   /// Sends on what has been emitted. Only a function that is about to block needs this.
   void flush() { buffer_.flush(); }
+
+  /// That of the record, timer or window at hand, which what is emitted gets too. Throws if there is none.
+  Timestamp timestamp() const {
+    if (buffer_.time() == detail::earliest) detail::refuse_unstamped();
+    return from_millis(buffer_.time());
+  }
+
+  /// `Timestamp::min()` before the first.
+  Timestamp watermark() const { return from_millis(buffer_.owner().watermark()); }
+
+  /// Processing time.
+  Timestamp now() const { return from_millis(buffer_.owner().task().now()); }
 
  private:
   detail::OutputBuffer<detail::Owned<T>>& buffer_;

@@ -39,4 +39,11 @@ class Cancelled : public Error {
   Cancelled() : Error("the job was cancelled") {}
 };
 
+namespace detail {
+
+/// For a record whose timestamp is needed.
+[[noreturn]] void refuse_unstamped();
+
+}  // namespace detail
+
 }  // namespace weir

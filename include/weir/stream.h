@@ -2,78 +2,49 @@
 
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "weir/detail/csv/write.h"
-#include "weir/detail/operators/keyed.h"
-#include "weir/detail/operators/transform.h"
-#include "weir/detail/runtime/record_type.h"
-#include "weir/detail/stream_node.h"
+#include "weir/detail/dataset_node.h"
+#include "weir/detail/operators/async_map.h"
+#include "weir/detail/operators/event_time.h"
+#include "weir/detail/operators/process.h"
+#include "weir/detail/operators/two_phase.h"
+#include "weir/detail/windows/window_operator.h"
 #include "weir/rows.h"
+#include "weir/stream/configurable.h"
 
 namespace weir {
 
-/// The settings of a source, operator or sink. Each changes the one that this handle stands for, and returns the
-/// handle.
-class Configurable {
- public:
-  explicit Configurable(detail::StreamNode node) : node_(std::move(node)) {}
-
-  /// Names it in plans and errors.
-  auto name(this auto self, std::string name) {
-    self.node().set_name(std::move(name));
-    return self;
-  }
-
-  /// The identity of its state. Without one, state goes by its name, and else by its kind and order.
-  auto uid(this auto self, std::string uid) {
-    self.node().set_uid(std::move(uid));
-    return self;
-  }
-
-  auto parallelism(this auto self, int parallelism) {
-    self.node().set_parallelism(parallelism);
-    return self;
-  }
-
-  /// The number of key groups, from 1 to 32,768.
-  auto max_parallelism(this auto self, int max_parallelism) {
-    self.node().set_max_parallelism(max_parallelism);
-    return self;
-  }
-
-  /// Operators in different groups are not chained. Those downstream inherit the group.
-  auto slot_sharing_group(this auto self, std::string group) {
-    self.node().set_slot_sharing_group(std::move(group));
-    return self;
-  }
-
-  /// Keeps it out of its input's chain.
-  auto start_new_chain(this auto self) {
-    self.node().set_chaining(plan::Chaining::starts_chain);
-    return self;
-  }
-
-  /// Keeps it out of every chain.
-  auto disable_chaining(this auto self) {
-    self.node().set_chaining(plan::Chaining::never);
-    return self;
-  }
-
- protected:
-  const detail::StreamNode& node() const { return node_; }
-
- private:
-  detail::StreamNode node_;
-};
-
-class Sink : public Configurable {
- public:
-  using Configurable::Configurable;
-};
-
+template <class T>
+class Dataset;
+template <class First, class Second>
+class ConnectedStreams;
+template <class T, class Second>
+class SharingStream;
+template <class Key, class T, class Kind, class Trigger>
+class WindowedStream;
 template <class Key, class T>
 class KeyedStream;
+
+template <class T>
+class Stream;
+
+namespace detail {
+
+/// The output of an operator with this function, and under `catching` its failures too.
+template <class Function, class In, class Out>
+auto results_of(StreamNode node, Site site) {
+  const Stream<Out> results(std::move(node));
+  if constexpr (is_instance<Function, Catching>) {
+    return Caught{results, results.side_output(OutputTag<Failed<In>>{std::string(failures_tag)}, site)};
+  } else {
+    return results;
+  }
+}
+
+}  // namespace detail
 
 /// A flow of records that may never end: Flink's DataStream. Copies are cheap, and stand for the same operator.
 ///
@@ -101,9 +72,97 @@ class Stream : public Configurable {
     return apply<detail::FlatMapStep<Out>>("FlatMap", std::move(function), site);
   }
 
-  /// The records of both, interleaved as they arrive.
+  /// The same as `flat_map`, under Flink's name for a function that uses its `Emitter`'s times and side outputs.
+  template <class Out = void, class Function>
+  auto process(Function function, Site site = Site::current()) const {
+    return apply<detail::FlatMapStep<Out>>("Process", std::move(function), site);
+  }
+
+  /// What this operator emits under the tag.
+  template <class Side>
+  [[nodiscard]] Stream<Side> side_output(const OutputTag<Side>& tag, Site site = Site::current()) const {
+    return Stream<Side>(node().side_output(site, tag.name, detail::record_type<Side>()));
+  }
+
+  /// Declares event time. `timestamp_of` is a member pointer or a function that gives a `std::chrono::sys_time`. A
+  /// record is never late if it is at most `max_delay` older than the newest before it in its split.
+  ///
+  /// On a source it is a setting. Elsewhere it adds an operator, which tells splits apart only if it is chained to the
+  /// source.
+  template <class TimestampOf>
+  Stream with_event_time(TimestampOf timestamp_of, Duration max_delay, Late late, const EventTimeOptions& options = {},
+                         Site site = Site::current()) const {
+    auto make = detail::event_time_assigner(detail::stamper<T>(std::move(timestamp_of)), max_delay, options);
+    return Stream(node().with_event_time(site, {std::move(make), detail::record_type<T>()}, late));
+  }
+
+  /// `start(const T&, Reply<Out>)` starts a look-up and returns. One that times out fails the job, unless there is an
+  /// `on_timeout(const T&)`, which gives a `std::optional<Out>`.
+  template <class Out, class Start, class OnTimeout = detail::FailOnTimeout>
+  Stream<Out> async_map(Start start, AsyncOptions options = {}, OnTimeout on_timeout = {},
+                        Site site = Site::current()) const {
+    constexpr bool fits = std::invocable<detail::Instance<Start>&, const T&, Reply<Out>>;
+    static_assert(fits, "async_map needs a function of a const element and a weir::Reply<Out>");
+    detail::check(options);
+    detail::Logic logic{.type = detail::record_type<Out>(), .delays_records = true};
+    if constexpr (fits)
+      logic.make =
+          detail::factory<detail::AsyncMap<T, Out, Start, OnTimeout>>(std::move(start), options, std::move(on_timeout));
+    return Stream<Out>(node().apply("Async map", site, std::move(logic)));
+  }
+
+  /// For an operator with a function for each of two streams.
+  template <class Other>
+  [[nodiscard]] ConnectedStreams<T, Other> connect(const Stream<Other>& other) const {
+    return {*this, other};
+  }
+
+  /// Broadcast state. Each subtask of the next operator has a `Value`, which `update(record, Value&)` changes for every
+  /// record of `updates`, and which its function gets as a `const Value&`.
+  template <class Value, class Update, class Function>
+  [[nodiscard]] auto with_broadcast(this const auto& self, const Stream<Update>& updates, Function update,
+                                    Site site = Site::current()) {
+    return self.sharing(updates.broadcast(site).node(),
+                        detail::SharedSecond<Value, Update, Function>{std::move(update)}, false);
+  }
+
+  /// Likewise, but `input` must be bounded, and all of it is taken in before the first record of this stream.
+  template <class Value, class Update, class Function>
+  [[nodiscard]] auto with_side_input(this const auto& self, const Stream<Update>& input, Function update,
+                                     Site site = Site::current()) {
+    return self.sharing(input.broadcast(site).node(), detail::SharedSecond<Value, Update, Function>{std::move(update)},
+                        true);
+  }
+
+  /// Windows over all records together, in one subtask. Their functions get no key.
+  template <class Kind>
+  [[nodiscard]] auto window_all(Kind kind, Site site = Site::current()) const {
+    return key_by([](const T&) { return detail::NoKey{}; }, site).window(std::move(kind));
+  }
+
+  /// The records of both as one keyed stream, whose windows have `join` and `co_group`.
+  template <class Other, class OwnKey, class OtherKey>
+  [[nodiscard]] auto key_with(const Stream<Other>& other, OwnKey own_key, OtherKey other_key,
+                              Site site = Site::current()) const {
+    using Either = std::variant<T, Other>;
+    using Key = detail::KeyOf<OwnKey, T>;
+    static_assert(std::same_as<Key, detail::KeyOf<OtherKey, Other>>, "key_with needs keys of one type on both sides");
+    const auto first = map([](T record) { return Either(std::in_place_index<0>, std::move(record)); }, site);
+    const auto second = other.map([](Other record) { return Either(std::in_place_index<1>, std::move(record)); }, site);
+    first.node().take_parallelism_of_input();
+    second.node().take_parallelism_of_input();
+    return first.union_with(second, site)
+        .key_by(
+            [=](const Either& record) mutable {
+              return record.index() == 0 ? Key(std::invoke(own_key, std::get<0>(record)))
+                                         : Key(std::invoke(other_key, std::get<1>(record)));
+            },
+            site);
+  }
+
+  /// The records of both, interleaved as they arrive. For more, see `union_of`.
   [[nodiscard]] Stream union_with(const Stream& other, Site site = Site::current()) const {
-    return Stream(node().unite(other.node(), site));
+    return Stream(node().unite({&other.node(), 1}, site));
   }
 
   /// Sends all records with one key to one subtask. `selector` is a member pointer or a function, which may be called
@@ -152,6 +211,23 @@ class Stream : public Configurable {
     return Sink(node().sink("Function", site, {.make = detail::transform<detail::SinkStep, T>(std::move(function))}));
   }
 
+  /// A sink in two phases. `writer` is a function with a member `prepare()`, which is called after its last record,
+  /// makes
+  /// them safe but not yet visible, and returns a token. Once the whole job has succeeded, `commit` gets each subtask's
+  /// token; if it fails, `abort` does.
+  template <class Writer, class Commit, class Abort>
+  Sink two_phase_sink(Writer writer, Commit commit, Abort abort, Site site = Site::current()) const {
+    using Token = detail::Owned<decltype(std::declval<detail::Instance<Writer>&>().prepare())>;
+    detail::Logic logic;
+    if constexpr (detail::Planned<detail::SinkStep, T, Writer>::valid && detail::require_encodable<Token>()) {
+      using Tokens = detail::Prepared<Token, Commit, Abort>;
+      const auto tokens = std::make_shared<Tokens>(std::move(commit), std::move(abort));
+      logic = {.make = detail::factory<detail::TwoPhaseSink<T, Writer, Tokens>>(std::move(writer), tokens),
+               .committer = tokens};
+    }
+    return Sink(node().sink("Two-phase", site, std::move(logic)));
+  }
+
   /// Writes each record as a line of standard output, at once.
   Sink print(Site site = Site::current()) const { return Sink(node().print(site, detail::line_format<T>())); }
 
@@ -176,12 +252,22 @@ class Stream : public Configurable {
     return detail::to_vector<T>(node().collect(site, detail::record_type<T>()));
   }
 
+  /// Executes the job, which must be bounded, and keeps this stream's records as a dataset with no lineage.
+  [[nodiscard]] Dataset<T> to_dataset(Site site = Site::current()) const {
+    return Dataset<T>(node().to_dataset(site, detail::record_type<T>()));
+  }
+
  private:
   template <class Step, class Function>
   auto apply(std::string name, Function function, Site site) const {
     using Out = detail::Planned<Step, T, Function>::Out;
     detail::Logic logic{.make = detail::transform<Step, T>(std::move(function)), .type = detail::record_type<Out>()};
-    return Stream<Out>(node().apply(std::move(name), site, std::move(logic), false));
+    return detail::results_of<Function, T, Out>(node().apply(std::move(name), site, std::move(logic)), site);
+  }
+
+  template <class Second>
+  SharingStream<T, Second> sharing(detail::StreamNode updates, Second second, bool loads_first) const {
+    return {node(), std::move(updates), std::move(second), loads_first};
   }
 
   Stream route(plan::Partitioning partitioning, Site site) const {
@@ -189,47 +275,13 @@ class Stream : public Configurable {
   }
 };
 
-/// A stream after `key_by`. Its operators also take functions `with_state`.
-template <class Key, class T>
-class KeyedStream : public Stream<T> {
- public:
-  using Site = detail::Site;
-  using Stream<T>::map;
-  using Stream<T>::filter;
-  using Stream<T>::flat_map;
-
-  KeyedStream(detail::StreamNode node, detail::KeyFinderFactory<Key, T> make_finder)
-      : Stream<T>(std::move(node)), make_finder_(std::move(make_finder)) {}
-
-  template <class State, class Function>
-  auto map(WithState<State, Function> function, Site site = Site::current()) const {
-    return apply<detail::MapStep>("Map", std::move(function), site);
-  }
-
-  template <class State, class Keep>
-  auto filter(WithState<State, Keep> keep, Site site = Site::current()) const {
-    return apply<detail::FilterStep>("Filter", std::move(keep), site);
-  }
-
-  template <class Out = void, class State, class Function>
-  auto flat_map(WithState<State, Function> function, Site site = Site::current()) const {
-    return apply<detail::FlatMapStep<Out>>("FlatMap", std::move(function), site);
-  }
-
- private:
-  template <class Step, class State, class Function>
-  auto apply(std::string name, WithState<State, Function> given, Site site) const {
-    using Plan = detail::Planned<Step, T, Function, State>;
-    using Out = Plan::Out;
-    detail::Logic logic{.type = detail::record_type<Out>()};
-    if constexpr (Plan::valid && detail::require_encodable<State>()) {
-      using Operator = detail::KeyedTransform<Step, T, Out, Function, Key, State>;
-      logic.make = detail::factory<Operator>(std::move(given.function), make_finder_);
-    }
-    return Stream<Out>(this->node().apply(std::move(name), site, std::move(logic), true));
-  }
-
-  detail::KeyFinderFactory<Key, T> make_finder_;
-};
+/// The records of all, in one step. There must be at least one.
+template <class T>
+[[nodiscard]] Stream<T> union_of(const std::vector<Stream<T>>& streams, detail::Site site = detail::Site::current()) {
+  if (streams.empty()) throw Error("union_of needs at least one Stream");
+  std::vector<detail::StreamNode> others;
+  for (const Stream<T>& other : std::span(streams).subspan(1)) others.push_back(other.node());
+  return Stream<T>(streams.front().node().unite(others, site));
+}
 
 }  // namespace weir

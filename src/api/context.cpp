@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "api/engine.h"
+#include "base/errors.h"
 #include "io/csv/parser.h"
 #include "io/file_source.h"
+#include "io/inlet_source.h"
 #include "io/socket_source.h"
 #include "plan/lineage.h"
 
@@ -20,7 +22,16 @@ detail::Listing list_on_driver(Engine& engine, const std::string& path) {
 
 plan::Transformation source_step(std::string name, detail::Site site) {
   plan::Transformation step{{.name = std::move(name), .site = site}, plan::Transformation::Kind::source};
-  step.stateful = true;
+  step.needs.state = true;
+  return step;
+}
+
+/// A source with one reader, no end, and no position to go back to.
+plan::Transformation live_step(std::string name, detail::Site site) {
+  plan::Transformation step = source_step(std::move(name), site);
+  step.parallelism = 1;
+  step.needs = {.one_subtask = true};
+  step.bounded = false;
   return step;
 }
 
@@ -81,15 +92,31 @@ detail::StreamNode Context::csv_source(const std::string& path, detail::CsvRows 
 }
 
 Stream<Text> Context::socket_text(std::string host, int port, std::string delimiter, TextOptions options, Site site) {
-  plan::Transformation step = source_step("Socket", site);
-  step.parallelism = 1;
-  step.single_reader = true;
-  step.bounded = step.stateful = false;
-  auto make = detail::socket_source(std::move(host), port, std::move(delimiter), options);
-  return Stream<Text>({engine_, engine_->record(std::move(step), {std::move(make), detail::record_type<Text>()})});
+  // NOLINTNEXTLINE(modernize-return-braced-init-list): the constructor is explicit
+  return Stream<Text>(
+      socket_source(std::move(host), port, std::move(delimiter), options, site, {.type = detail::record_type<Text>()}));
 }
 
-void Context::execute(const std::string& job_name) { engine_->execute(job_name); }
+detail::StreamNode Context::socket_source(std::string host, int port, std::string delimiter, TextOptions options,
+                                          Site site, detail::Logic logic) {
+  logic.make = detail::socket_source(std::move(host), port, std::move(delimiter), options);
+  return {engine_, engine_->record(live_step("Socket", site), std::move(logic))};
+}
+
+detail::StreamNode Context::inlet_stream(const std::shared_ptr<detail::InletQueue>& queue, Site site) {
+  return {engine_, engine_->record(live_step("Inlet", site), detail::inlet_source(queue))};
+}
+
+detail::StreamNode Context::user_stream(Site site, detail::Logic logic, const SourceOptions& options) {
+  if (options.retry_after <= Duration(0)) detail::fail("a source's retry_after must be positive");
+  detail::check(options.event_time);
+  plan::Transformation step = source_step("Custom", site);
+  step.bounded = options.bounded;
+  step.late = options.late;
+  return {engine_, engine_->record(std::move(step), std::move(logic))};
+}
+
+JobMetrics Context::execute(const std::string& job_name) { return engine_->execute(job_name).metrics; }
 std::string Context::explain(ExplainFormat format) const { return engine_->explain("Stream job", format); }
 bool Context::cancel() { return engine_->cancel(); }
 const Options& Context::options() const { return engine_->options(); }

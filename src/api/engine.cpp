@@ -1,14 +1,16 @@
 #include "api/engine.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <random>
 #include <utility>
 
+#include "api/commitment.h"
 #include "base/errors.h"
 #include "base/machine.h"
 #include "plan/explain/explain.h"
 #include "runtime/embedded/embedded_host.h"
-#include "runtime/stream_job.h"
+
 #include "weir/clock.h"
 #include "weir/file_system.h"
 
@@ -49,30 +51,23 @@ std::vector<StageReport> report_stages(const plan::StageGraph& graph, const Outc
 
 }  // namespace
 
-/// Makes a job reachable by `cancel` for as long as it runs.
-class Engine::Running {
- public:
-  explicit Running(Engine& engine) : engine_(engine) {
-    const std::scoped_lock lock(engine_.running_mutex_);
-    entry_ = engine_.running_.emplace(engine_.running_.end());
-  }
-  Running(const Running&) = delete;
-  ~Running() {
-    const std::scoped_lock lock(engine_.running_mutex_);
-    engine_.running_.erase(entry_);
-  }
+Engine::Running::Running(Engine& engine) : engine_(engine) {
+  const std::scoped_lock lock(engine_.running_mutex_);
+  entry_ = engine_.running_.emplace(engine_.running_.end());
+}
 
-  std::stop_token token() const { return entry_->get_token(); }
-
- private:
-  Engine& engine_;
-  std::list<std::stop_source>::iterator entry_;
-};
+Engine::Running::~Running() {
+  const std::scoped_lock lock(engine_.running_mutex_);
+  engine_.running_.erase(entry_);
+}
 
 Engine::Engine(Options options)
-    : options_(with_defaults(std::move(options))), storage_(std::make_shared<Storage>(options_)) {
-  const Services services{*storage_, *options_.file_system, *options_.clock, options_.force_encoding};
-  host_ = std::make_unique<EmbeddedHost>(services, options_.threads);
+    : options_(with_defaults(std::move(options))),
+      storage_(std::make_shared<Storage>(options_)),
+      host_(std::make_unique<EmbeddedHost>(services(), options_.threads)) {}
+
+Services Engine::services() const {
+  return {*storage_, *options_.file_system, *options_.clock, options_.force_encoding};
 }
 
 std::optional<int> Engine::stated_parallelism() const {
@@ -102,11 +97,25 @@ plan::StreamSettings Engine::stream_settings(std::string job_name) const {
   return {std::move(job_name), options_.mode, {parallelism(), options_.max_parallelism, options_.chaining}};
 }
 
-std::vector<StoredPartition> Engine::execute(const std::string& job_name) {
+std::unique_ptr<StreamJob> Engine::plan_recorded(const std::string& job_name) {
   if (options_.explain) throw Explained{explain(job_name, *options_.explain)};
-  const std::vector<plan::TransformationPtr> recorded = std::exchange(recorded_, {});
-  return run(*make_stream_job({recorded, stream_settings(job_name)}), job_name).results;
+  return std::make_unique<StreamJob>(std::exchange(recorded_, {}), stream_settings(job_name));
 }
+
+Engine::Executed Engine::run(const StreamJob& job, const Running& running) {
+  const plan::StreamGraph& graph = job.stream_graph();
+  Executed executed{run(job, graph.settings.job_name, running).results, job.metrics()};
+  for (const OperatorMetrics& each : executed.metrics.operators) {
+    const plan::Transformation& step = *graph.nodes.at(each.id).transformation;
+    if (each.late_records > 0 &&
+        !std::ranges::all_of(step.needs.late_tags, [](const auto& tag) { return tag.has_value(); }))
+      log(LogLevel::warning,
+          concat(each.name, " at ", spell_site(step.site), " dropped ", counted(each.late_records, "late record")));
+  }
+  return executed;
+}
+
+Engine::Executed Engine::execute(const std::string& job_name) { return run(*plan_recorded(job_name), Running(*this)); }
 
 std::string Engine::explain(std::string job_name, ExplainFormat format) const {
   return plan::explain(recorded_, stream_settings(std::move(job_name)), format);
@@ -117,42 +126,25 @@ std::vector<StoredPartition> Engine::run(const plan::Rdd& rdd, Action action) {
   if (options_.explain) throw Explained{plan::explain(stages, *options_.explain)};
   const std::string name = concat(action.name, " at ", spell_site(action.site));
   const std::size_t spilled = storage_->spilled_bytes();
-  Outcome outcome = run(*make_stage_job(stages, std::move(action)), name);
+  Outcome outcome = run(*make_stage_job(stages, std::move(action)), name, Running(*this));
   if (options_.on_job_end)
     options_.on_job_end({name, report_stages(stages, outcome), storage_->spilled_bytes() - spilled});
   return std::move(outcome.results);
 }
 
-Outcome Engine::run(const Job& job, const std::string& name) {
-  const Running running(*this);
-  const std::vector<Committer*> committers = job.committers();
+Outcome Engine::run(const Job& job, const std::string& name, const Running& running) {
   const auto start = options_.clock->now();
   const std::size_t spilled_before = storage_->spilled_bytes();
   log(LogLevel::info, concat(name, ": started with ", counted(job.execution().subtasks, "task")));
-  Outcome result;
-  try {
-    for (Committer* committer : committers) committer->prepare();
-    result = host_->run(job, running.token());
-    for (Committer* committer : committers) committer->commit();
-  } catch (...) {
-    abort(committers);
-    throw;
-  }
+  Commitment commitment(job.committers(), options_.logger);
+  commitment.prepare();
+  Outcome result = host_->run(job, running.source().get_token());
+  commitment.commit();
   const std::size_t spilled = storage_->spilled_bytes() - spilled_before;
   const auto taken = std::chrono::round<std::chrono::milliseconds>(options_.clock->now() - start);
   log(LogLevel::info, concat(name, ": finished in ", taken.count(), " ms",
                              spilled ? concat(", and spilled ", spell_bytes(spilled)) : ""));
   return result;
-}
-
-void Engine::abort(const std::vector<Committer*>& committers) const {
-  for (Committer* committer : committers) {
-    try {
-      committer->abort();
-    } catch (const std::exception& error) {
-      log(LogLevel::warning, concat("the failed job's output was left behind: ", error.what()));
-    }
-  }
 }
 
 bool Engine::cancel() {

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "plan/stream_graph.h"
+#include "runtime/embedded/run.h"
 #include "runtime/stage_job.h"
+#include "runtime/stream_job.h"
 #include "weir/codec.h"
 #include "weir/detail/dataset_node.h"
 #include "weir/options.h"
@@ -19,10 +21,30 @@ namespace weir::detail {
 /// What a `Context` and the handles made from it share: options, the budget, the host, and the counters of ids.
 class Engine {
  public:
+  /// Makes a job reachable by `cancel` for as long as it lasts.
+  class Running {
+   public:
+    explicit Running(Engine& engine);
+    Running(const Running&) = delete;
+    ~Running();
+
+    const std::stop_source& source() const { return *entry_; }
+
+   private:
+    Engine& engine_;
+    std::list<std::stop_source>::iterator entry_;
+  };
+
+  struct Executed {
+    std::vector<StoredPartition> results;
+    JobMetrics metrics;
+  };
+
   explicit Engine(Options options);
 
   const Options& options() const { return options_; }
   Storage& storage() { return *storage_; }
+  Services services() const;
 
   /// The default parallelism if one was given, as Spark's partitioner rule needs to know.
   std::optional<int> stated_parallelism() const;
@@ -35,8 +57,10 @@ class Engine {
   /// Gives the step its id, and notes it for the next stream job if it is an operator or sink.
   plan::TransformationPtr record(plan::Transformation step, Logic logic);
 
-  /// Runs what was recorded, and forgets it.
-  std::vector<StoredPartition> execute(const std::string& job_name);
+  /// Plans what was recorded, and forgets it.
+  std::unique_ptr<StreamJob> plan_recorded(const std::string& job_name);
+  Executed run(const StreamJob& job, const Running& running);
+  Executed execute(const std::string& job_name);
   std::string explain(std::string job_name, ExplainFormat format) const;
   void forget_recorded() { recorded_.clear(); }
 
@@ -54,14 +78,12 @@ class Engine {
   /// Tells one run's output from another's.
   std::uint64_t new_run_id();
 
- private:
-  class Running;
-
-  /// Runs a job and commits its sinks, or takes back what they wrote.
-  Outcome run(const Job& job, const std::string& name);
-  plan::StreamSettings stream_settings(std::string job_name) const;
-  void abort(const std::vector<Committer*>& committers) const;
   void log(LogLevel level, const std::string& message) const;
+
+ private:
+  /// Runs a job and commits its sinks, or takes back what they wrote.
+  Outcome run(const Job& job, const std::string& name, const Running& running);
+  plan::StreamSettings stream_settings(std::string job_name) const;
 
   Options options_;
   std::shared_ptr<Storage> storage_;

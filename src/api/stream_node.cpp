@@ -10,7 +10,7 @@ namespace {
 using plan::Transformation;
 using Kind = Transformation::Kind;
 
-Transformation step_of(Kind kind, std::string name, Site site) {
+Transformation new_step(Kind kind, std::string name, Site site) {
   return {{.name = std::move(name), .site = site}, kind};
 }
 
@@ -58,27 +58,62 @@ void StreamNode::set_chaining(plan::Chaining chaining) const {
   configure("chain", [&](Transformation& step) { step.chaining = chaining; });
 }
 
-StreamNode StreamNode::apply(std::string name, Site site, Logic logic, bool stateful) const {
-  Transformation step = step_of(Kind::one_input, std::move(name), site);
-  step.stateful = stateful;
+void StreamNode::take_parallelism_of_input() const {
+  const Transformation* input = transformation_->inputs.front().get();
+  while (input->is_virtual()) input = input->inputs.front().get();
+  transformation_->parallelism = input->parallelism;
+}
+
+StreamNode StreamNode::apply(std::string name, Site site, Logic logic, const plan::Needs& needs) const {
+  Transformation step = new_step(Kind::one_input, std::move(name), site);
+  step.needs = needs;
+  if (needs.one_subtask) step.parallelism = 1;
   return add(std::move(step), std::move(logic));
 }
 
+StreamNode StreamNode::combine(const StreamNode& second, std::string name, Site site, Logic logic,
+                               const plan::Needs& needs) const {
+  Transformation step = new_step(Kind::two_input, std::move(name), site);
+  step.needs = needs;
+  step.inputs = {step_of(second)};
+  return add(std::move(step), std::move(logic));
+}
+
+StreamNode StreamNode::side_output(Site site, std::string tag, const RecordType* type) const {
+  Transformation step = new_step(Kind::side_output, "side_output", site);
+  step.tag = std::move(tag);
+  step.tag_type = type;
+  return add(std::move(step), {.type = type});
+}
+
+StreamNode StreamNode::with_event_time(Site site, Logic assigner, Late late) const {
+  if (transformation_->kind == Kind::source && !transformation_->late) {
+    Logic logic = *transformation_->logic;
+    logic.then.push_back(std::move(assigner.make));
+    transformation_->logic = std::make_shared<const Logic>(std::move(logic));
+    transformation_->late = late;
+    return *this;
+  }
+  StreamNode added = apply("Timestamps/Watermarks", site, std::move(assigner));
+  added.transformation_->late = late;
+  added.take_parallelism_of_input();
+  return added;
+}
+
 StreamNode StreamNode::partition(plan::Partitioning partitioning, Site site, Logic logic) const {
-  Transformation step = step_of(Kind::partition, call_for(partitioning), site);
+  Transformation step = new_step(Kind::partition, call_for(partitioning), site);
   step.partitioning = partitioning;
   return add(std::move(step), std::move(logic));
 }
 
-StreamNode StreamNode::unite(const StreamNode& other, Site site) const {
-  if (other.engine_ != engine_) fail("Streams of different contexts cannot be combined");
-  Transformation step = step_of(Kind::union_all, "union", site);
-  step.inputs = {other.transformation_};
+StreamNode StreamNode::unite(std::span<const StreamNode> others, Site site) const {
+  Transformation step = new_step(Kind::union_all, "union", site);
+  for (const StreamNode& other : others) step.inputs.push_back(step_of(other));
   return add(std::move(step), {});
 }
 
 StreamNode StreamNode::sink(std::string name, Site site, Logic logic) const {
-  return add(step_of(Kind::sink, std::move(name), site), std::move(logic));
+  return add(new_step(Kind::sink, std::move(name), site), std::move(logic));
 }
 
 StreamNode StreamNode::print(Site site, LineFormat format) const {
@@ -95,7 +130,12 @@ StreamNode StreamNode::write(std::string name, Site site, const std::string& fol
 std::unique_ptr<BlockReader> StreamNode::collect(Site site, const RecordType* type) const {
   // One subtask, as in Flink, so that records which were in order stay so.
   sink("Collect", site, {.type = type}).set_parallelism(1);
-  return read_all(engine_->execute(concat("collect at ", spell_site(site))));
+  return read_all(engine_->execute(concat("collect at ", spell_site(site))).results);
+}
+
+const plan::TransformationPtr& StreamNode::step_of(const StreamNode& other) const {
+  if (other.engine_ != engine_) fail("Streams of different contexts cannot be combined");
+  return other.transformation_;
 }
 
 StreamNode StreamNode::add(Transformation step, Logic logic) const {

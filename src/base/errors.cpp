@@ -19,6 +19,8 @@ void fail_system(int error, std::string_view action, std::string_view subject) {
   throw Error(message);
 }
 
+void refuse_unstamped() { fail("the record has no timestamp; call with_event_time on its stream"); }
+
 std::string describe(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);

@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "io/line_cutter.h"
-#include "weir/detail/runtime/split_source.h"
+#include "weir/detail/runtime/range_source.h"
 
 namespace weir::detail {
 namespace {
@@ -18,10 +18,10 @@ struct Input {
   std::uint64_t size() const { return starts.back(); }
 
   /// Adds the parts of files that lie in a range of all the bytes.
-  void cut(std::uint64_t begin, std::uint64_t end, std::deque<Split>& splits) const {
+  void cut(std::uint64_t begin, std::uint64_t end, std::vector<Range>& ranges) const {
     std::size_t file = std::ranges::upper_bound(starts, begin) - starts.begin() - 1;
     for (; starts[file] < end; ++file) {
-      splits.push_back(
+      ranges.push_back(
           {file, std::max(begin, starts[file]) - starts[file], std::min(end, starts[file + 1]) - starts[file]});
     }
   }
@@ -30,21 +30,21 @@ struct Input {
   std::vector<std::uint64_t> starts{0};
 };
 
-/// Reads the next bytes of a split that ends at `end`. Returns false once all its lines have been emitted.
-bool feed(LineCutter& cutter, InputFile& file, const ListedFile& listed, std::uint64_t end) {
+/// Reads the next bytes of a range that ends at `end`. Returns false once all its lines have been emitted.
+bool feed(LineCutter& cutter, InputFile& file, const ListedFile& listed, std::uint64_t end, bool glance) {
   // Large enough to spread the cost of a call, and small enough to stay in the L2 cache.
-  constexpr std::uint64_t block = 128 << 10;
+  const std::uint64_t block = glance ? 4 << 10 : 128 << 10;
   constexpr std::uint64_t usual_line = 1 << 10;
   const std::uint64_t offset = cutter.next_read();
   const std::uint64_t wanted = std::min(block, (offset < end ? end - offset : offset - end) + usual_line);
   return cutter.read_from(file, listed.size, wanted) && cutter.progress() < end;
 }
 
-class FileSource final : public SplitSource {
+class FileSource final : public RangeSource {
  public:
   FileSource(const Placement& placement, std::shared_ptr<const Input> input, Dealing dealing, TextOptions options,
              const LineParserFactory& make_parser)
-      : SplitSource(placement, deal(*input, dealing, placement.info)),
+      : RangeSource(placement, deal(*input, dealing, placement.info)),
         input_(std::move(input)),
         parser_(make_parser(task().budget)),
         cutter_(task().budget, "\n", options, [this](auto lines) { outlet().emit(parser_->parse(lines)); }) {}
@@ -64,48 +64,51 @@ class FileSource final : public SplitSource {
     }
   }
 
+  std::string name_of(int split) const override { return input_->files[file_of(split)].path; }
+
  private:
-  static std::deque<Split> deal(const Input& input, Dealing dealing, const TaskInfo& info) {
-    std::deque<Split> splits;
+  static std::vector<Range> deal(const Input& input, Dealing dealing, const TaskInfo& info) {
+    std::vector<Range> ranges;
     if (dealing == Dealing::stretches) {
-      const Split stretch = share(input.size(), info.index, info.parallelism);
-      input.cut(stretch.begin, stretch.end, splits);
+      const Range stretch = share(input.size(), info.index, info.parallelism);
+      input.cut(stretch.begin, stretch.end, ranges);
     } else {
       const std::uint64_t chunk = std::clamp<std::uint64_t>(input.size() / info.parallelism + 1, 1, 1 << 20);
       for (std::uint64_t begin = chunk * info.index; begin < input.size(); begin += chunk * info.parallelism) {
-        input.cut(begin, std::min(begin + chunk, input.size()), splits);
+        input.cut(begin, std::min(begin + chunk, input.size()), ranges);
       }
     }
-    return splits;
+    return ranges;
   }
 
-  void read(Split& split) override {
-    const ListedFile& listed = input_->files.at(split.file);
-    if (!reading_) {
-      if (std::exchange(open_file_, split.file) != split.file) {
+  void read(Range& range, bool glance) override {
+    const ListedFile& listed = input_->files.at(range.file);
+    if (!reading_ || reading_->file != range.file) {
+      reading_.reset();
+      if (std::exchange(open_file_, range.file) != range.file) {
         file_ = task().files.open(listed.path);
         first_record_ = parser_->start_file(*file_, listed);
       }
-      split.begin = std::max(split.begin, first_record_);
-      if (split.begin >= split.end) return;
-      cutter_.restart(split.begin, split.end);
-      reading_ = split;
+      range.begin = std::max(range.begin, first_record_);
+      if (range.begin >= range.end) return;
+      cutter_.restart(range.begin, range.end);
+      reading_ = range;
     }
-    if (feed(cutter_, *file_, listed, split.end)) {
-      split.begin = std::max(split.begin, cutter_.progress());
+    if (feed(cutter_, *file_, listed, range.end, glance)) {
+      range.begin = std::max(range.begin, cutter_.progress());
     } else {
-      split.begin = split.end;
+      range.begin = range.end;
       reading_.reset();
     }
   }
 
   /// Counted only when an error needs it.
-  std::uint64_t lines_before(const Split& split) {
+  std::uint64_t lines_before(const Range& range) {
     LineCutter counter(task().budget, "\n", {.require_utf8 = false}, [](auto) {});
-    counter.restart(0, split.begin);
-    for (bool more = split.begin > 0; more;) {
+    counter.restart(0, range.begin);
+    for (bool more = range.begin > 0; more;) {
       if (task().info.stop.stop_requested()) throw Cancelled();
-      more = feed(counter, *file_, input_->files[split.file], split.begin);
+      more = feed(counter, *file_, input_->files[range.file], range.begin, false);
     }
     return counter.lines_before();
   }
@@ -116,7 +119,7 @@ class FileSource final : public SplitSource {
   std::unique_ptr<InputFile> file_;
   std::optional<std::uint64_t> open_file_;
   std::uint64_t first_record_ = 0;
-  std::optional<Split> reading_;  // as it was at its start
+  std::optional<Range> reading_;  // as it was at its start
 };
 
 }  // namespace

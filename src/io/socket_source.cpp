@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "io/line_cutter.h"
 #include "io/line_parser.h"
+#include "weir/detail/runtime/source.h"
 
 namespace weir::detail {
 namespace {
@@ -43,27 +44,34 @@ Descriptor connect_to(const std::string& host, int port, const std::stop_token& 
   fail_system(error, "connect to", concat(host, ':', port));
 }
 
-class SocketSource final : public Operator {
+class SocketSource final : public Source {
  public:
   SocketSource(const Placement& placement, const std::string& host, int port, const std::string& delimiter,
                TextOptions options)
-      : Operator(placement),
+      : Source(placement, false),
         peer_(concat(host, ':', port)),
         socket_(connect_to(host, port, placement.info.stop)),
         cutter_(task().budget, delimiter, options, [this](auto lines) { outlet().emit(parser_.parse(lines)); }) {}
 
-  Poll poll() override {
-    const std::span<char> space = cutter_.space(64 << 10);
-    const auto count = uninterrupted([&] { return ::recv(socket_.get(), space.data(), space.size(), 0); });
-    if (count < 0 && errno == EAGAIN) return {Poll::Status::idle, socket_.get()};
-    if (count < 0) fail_system(errno, "read from", peer_);
-    cutter_.add(count);
-    return {count == 0 ? Poll::Status::done : Poll::Status::more};
-  }
-
+  std::string name_of(int) const override { return peer_; }
   void trace(Origin& origin) override { origin.position = concat(cutter_.spell_line(origin.row, 0), " of ", peer_); }
 
  private:
+  int start() override {
+    retry_on(socket_.get());
+    return 1;
+  }
+
+  Read read(int) override {
+    if (task().ending.stop_requested()) return Read::done;
+    const std::span<char> space = cutter_.space(64 << 10);
+    const auto count = uninterrupted([&] { return ::recv(socket_.get(), space.data(), space.size(), 0); });
+    if (count < 0 && errno == EAGAIN) return Read::empty;
+    if (count < 0) fail_system(errno, "read from", peer_);
+    cutter_.add(count);
+    return count == 0 ? Read::done : Read::more;
+  }
+
   std::string peer_;
   Descriptor socket_;
   PlainLines parser_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "plan/stream_checks.h"
 
 namespace weir::plan {
 namespace {
@@ -43,7 +44,7 @@ class Generator {
   struct Path {
     const Transformation* at;
     const Transformation* partition = nullptr;
-    std::optional<std::string> tag{};
+    const Transformation* side_output = nullptr;
   };
 
   StreamNode& add_node(const Transformation& step) {
@@ -59,6 +60,13 @@ class Generator {
       add_edges(*input, node, step.kind == Kind::two_input ? side++ : 0);
     }
     node.slot_sharing_group = step.slot_sharing_group.value_or(inherited_group(node));
+    node.bounded = step.bounded;
+    for (const int edge : node.in_edges) {
+      const StreamNode& input = graph_.nodes.at(graph_.edges[edge].source);
+      node.bounded &= input.bounded;
+      node.late = std::max(node.late, input.late);
+    }
+    if (step.late) node.late = step.late;
     return node;
   }
 
@@ -74,9 +82,9 @@ class Generator {
         continue;
       }
       if (step.kind == Kind::partition && !path.partition) path.partition = &step;
-      if (step.kind == Kind::side_output) path.tag = step.tag;
+      if (step.kind == Kind::side_output) path.side_output = &step;
       for (const TransformationPtr& above : std::views::reverse(step.inputs)) {
-        paths.push_back({above.get(), path.partition, path.tag});
+        paths.push_back({above.get(), path.partition, path.side_output});
       }
     }
   }
@@ -96,7 +104,7 @@ class Generator {
     id += concat('_', edges_with_id_[id]++);
     source.out_edges.push_back(static_cast<int>(graph_.edges.size()));
     target.in_edges.push_back(static_cast<int>(graph_.edges.size()));
-    graph_.edges.push_back({std::move(id), source.id, target.id, side, partitioning, path.partition, path.tag});
+    graph_.edges.push_back({std::move(id), source.id, target.id, side, partitioning, path.partition, path.side_output});
   }
 
   std::string inherited_group(const StreamNode& node) const {
@@ -126,7 +134,7 @@ void assign_state_ids(StreamGraph& graph) {
   std::map<std::string, StreamNode*> owners;
   for (StreamNode& node : std::views::values(graph.nodes)) {
     const Transformation& step = *node.transformation;
-    if (!step.stateful && !step.uid) continue;
+    if (!step.needs.state && !step.uid) continue;
     node.state_id = step.uid          ? "uid " + *step.uid
                     : step.given_name ? "name " + *step.given_name
                                       : concat(node.name, " #", ++count_of_kind[node.name]);
@@ -150,6 +158,7 @@ StreamGraph generate_stream_graph(std::span<const TransformationPtr> recorded, S
   for (const TransformationPtr& step : recorded) generator.transform(*step);
   graph.mode = resolve_mode(graph);
   assign_state_ids(graph);
+  check_needs(graph);
   return graph;
 }
 

@@ -42,6 +42,12 @@ struct StreamNode {
   std::string slot_sharing_group;
   bool keyed;
 
+  /// Whether all its sources end.
+  bool bounded;
+
+  /// Set if its records have event time.
+  std::optional<Late> late;
+
   /// What its state goes by: its uid, else its name, else its kind and its number among the stateful ones of that kind.
   /// Empty if it has no state, or if the name is not its alone.
   std::string state_id;
@@ -64,7 +70,8 @@ struct StreamEdge {
 
   /// The step that asked for the partitioning, or null if it follows from the parallelism of the ends.
   const Transformation* requested_by;
-  std::optional<std::string> tag;
+  /// Null for the main output.
+  const Transformation* side_output;
 };
 
 /// Points into the transformations, which must outlive it.

@@ -16,7 +16,9 @@ void Transformation::validate() const {
     detail::fail(display_name(), " at ", detail::spell_site(site), why...);
   };
   if (parallelism && *parallelism < 1) refuse(" has parallelism ", *parallelism, ", but needs at least 1");
-  if (single_reader && parallelism != 1) refuse(" has one reader, so its parallelism must be 1");
+  if (needs.one_subtask && parallelism != 1) refuse(" cannot be shared out, so its parallelism must be 1");
+  if (kind == Kind::side_output && inputs.front()->is_virtual())
+    refuse(" must come straight after the operator that writes it");
   if (max_parallelism && (*max_parallelism < 1 || *max_parallelism > key_group_limit)) {
     refuse(" has maximum parallelism ", *max_parallelism, ", but needs from 1 to ", key_group_limit);
   }

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "plan/node.h"
+#include "weir/detail/needs.h"
 #include "weir/detail/partitioning.h"
+#include "weir/time.h"
 
 namespace weir::plan {
 
@@ -29,15 +31,18 @@ struct Transformation : Node {
   std::optional<int> max_parallelism{};
   std::optional<std::string> slot_sharing_group{};
   Chaining chaining = Chaining::allowed;
-  bool stateful = false;
+  Needs needs{};
 
   /// Of a source.
   bool bounded = true;
-  bool single_reader = false;
+
+  /// Set where event time is declared.
+  std::optional<Late> late{};
 
   /// Of a partition, and of a side output.
   Partitioning partitioning = Partitioning::forward;
   std::string tag{};
+  const void* tag_type = nullptr;
 
   bool is_virtual() const { return kind >= Kind::partition; }
   bool is_key_by() const { return kind == Kind::partition && partitioning == Partitioning::hash; }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/errors.h"
+#include "weir/detail/runtime/meter.h"
 
 namespace weir::detail {
 namespace {
@@ -51,6 +52,7 @@ void Chain::step(Step step) {
   try {
     step();
     if (context_.attention.load(std::memory_order_relaxed)) attend();
+    if (tick_due_) tick_operators();
   } catch (...) {
     if (!failure_) throw;
   }
@@ -72,10 +74,10 @@ void Chain::report() {
   }
 }
 
-int Chain::add(const Label& label, const OperatorFactory& make, const TaskInfo& info) {
+int Chain::add(const Label& label, const OperatorFactory& make, const Placement& placement) {
   Node& node = nodes_.emplace_back(*this, label);
   try {
-    call(node, [&] { node.op = make({context_, info}); });
+    call(node, [&] { node.op = make(placement); });
   } catch (...) {
     report();
   }
@@ -90,10 +92,31 @@ int Chain::add_input(const Label& reader, TaskInput input) {
   return number;
 }
 
-void Chain::connect(int from, int to, int port, const RecordType* type) {
+int Chain::add_side(int from, std::string_view tag, const RecordType* type) {
+  const int number = add({nodes_[from].label.name, nodes_[from].label.site}, factory<Operator>(), context_.info);
+  Node& side = nodes_[number];
+  side.tag = tag;
+  side.type = type;
+  side.open_links[0] = side.lanes = 1;
+  std::vector<Link>& links = nodes_[from].links;
+  links.insert(links.begin(), {&side, 0, 0});
+  ++nodes_[from].sides;
+  return number;
+}
+
+void Chain::connect(int from, int to, int port, const RecordType* type, bool timed) {
   nodes_[from].type = type;
-  nodes_[from].links.push_back({&nodes_[to], port});
+  nodes_[from].links.push_back({&nodes_[to], port, timed ? nodes_[to].lanes++ : -1});
   ++nodes_[to].open_links[port];
+}
+
+Operator* Chain::Node::side(std::string_view wanted, const RecordType& its_type) {
+  for (const Link& link : std::span(links).first(sides)) {
+    if (link.to->tag != wanted) continue;
+    if (link.to->type != &its_type) fail("the side output ", wanted, " is read as another type than is written to it");
+    return link.to->op.get();
+  }
+  return nullptr;
 }
 
 void Chain::seal() {
@@ -101,6 +124,7 @@ void Chain::seal() {
     node.unsorted_links = node.open_links[0] + node.open_links[1];
     if (node.unsorted_links == 0) heads_.push_back(&node);
     if (node.links.empty()) tails_.push_back(&node);
+    if (node.lanes > 1) node.merger = std::make_unique<ProgressMerger>(node.lanes);
   }
   order_ = heads_;
   for (std::size_t next = 0; next < order_.size(); ++next) {
@@ -111,8 +135,7 @@ void Chain::seal() {
   }
   for (Node& node : nodes_) {
     for (Link& link : node.links) {
-      if (node.depth / direct_depth != link.to->depth / direct_depth)
-        link.queue = std::make_unique<std::deque<BatchPtr>>();
+      if (node.depth / direct_depth != link.to->depth / direct_depth) link.queue = std::make_unique<std::deque<Item>>();
     }
   }
 }
@@ -128,6 +151,10 @@ void Chain::restore(std::span<const StatePiece> pieces) {
 }
 
 Poll Chain::poll() {
+  if (Node* node = std::exchange(resuming_, nullptr); node && !node->finished) {
+    step([&] { call(*node, [&] { node->op->resume(); }); });
+    return {Poll::Status::more};
+  }
   while (next_head_ < heads_.size() && heads_[next_head_]->finished) ++next_head_;
   if (next_head_ == heads_.size() || halted_) {
     commit_tallies();
@@ -147,16 +174,18 @@ void Chain::push(int input, Batch& batch) {
   step([&] { call(head, [&] { head.op->push(0, batch); }); });
 }
 
-void Chain::watermark(int input, Time time) {
-  step([&] { advance(*input_heads_[input], time); });
+void Chain::progress(int input, Progress progress) {
+  step([&] { advance(*input_heads_[input], progress); });
 }
 
 void Chain::end_input(int input) {
   step([&] { finish(*input_heads_[input]); });
 }
 
-void Chain::flush() {
-  step([&] { flush_operators(); });
+Time Chain::tick() {
+  Time next = latest;
+  step([&] { next = tick_operators(); });
+  return resuming_ ? earliest : next;
 }
 
 Snapshot Chain::snapshot(SnapshotScope scope) {
@@ -179,32 +208,67 @@ Snapshot Chain::snapshot(SnapshotScope scope) {
 
 void Chain::emit(Node& from, Batch& batch) {
   if (failure_) std::rethrow_exception(failure_->cause);
+  if (Meter* meter = from.label.meters_out) meter->records_out.add(batch.size());
   try {
-    for (Link& link : from.links) deliver(link, &link == &from.links.back() ? batch : *from.type->copy(batch));
+    for (Link& link : std::span(from.links).subspan(from.sides)) {
+      if (link.queue) {
+        enqueue(link, &link == &from.links.back() ? batch.take() : from.type->copy(batch));
+      } else {
+        deliver(link, &link == &from.links.back() ? batch : *from.type->copy(batch));
+      }
+    }
   } catch (...) {
     if (failure_ && !halted_ && failure_->origin.position.empty()) from.op->trace(failure_->origin);
     throw;
   }
 }
 
+void Chain::advance(Node& from, Progress progress) {
+  if (failure_) std::rethrow_exception(failure_->cause);
+  if (std::exchange(from.sent, progress) == progress) return;
+  if (Meter* meter = from.label.meters_out) {
+    meter->watermark.store(progress.watermark, std::memory_order_relaxed);
+    meter->idle.store(progress.idle, std::memory_order_relaxed);
+  }
+  for (Link& link : from.links) link.queue ? enqueue(link, progress) : deliver(link, progress);
+}
+
 void Chain::deliver(Link& link, Batch& batch) {
-  if (!link.queue) return call(*link.to, [&] { link.to->op->push(link.port, batch); });
+  if (Meter* meter = link.to->label.meters_in) meter->records_in.add(batch.size());
+  call(*link.to, [&] { link.to->op->push(link.port, batch); });
+}
+
+void Chain::deliver(Link& link, Progress progress) {
+  Node& node = *link.to;
+  if (link.lane < 0) return;
+  if (node.merger) {
+    node.merger->update(link.lane, progress);
+    progress = node.merger->merged();
+  }
+  if (std::exchange(node.received, progress) != progress) call(node, [&] { node.op->progress(progress); });
+}
+
+void Chain::enqueue(Link& link, Item item) {
   const bool draining = !backlog_.empty();
-  const std::size_t bytes = link.queue->emplace_back(batch.take())->bytes();
-  backlog_memory_.require(backlog_memory_.bytes() + bytes);
+  if (const auto* batch = std::get_if<BatchPtr>(&item))
+    backlog_memory_.require(backlog_memory_.bytes() + (*batch)->bytes());
+  link.queue->push_back(std::move(item));
   if (link.queue->size() == 1) backlog_.push_back(&link);
   if (!draining) drain_queues();
 }
 
-/// A batch stays in its queue while it is delivered, so that its link stays in the backlog just once.
+/// An item stays in its queue while it is delivered, so that its link stays in the backlog just once.
 void Chain::drain_queues() {
   while (!backlog_.empty()) {
     const std::size_t top = backlog_.size() - 1;
     Link& link = *backlog_[top];
-    Batch& batch = *link.queue->front();
-    backlog_memory_.require(backlog_memory_.bytes() - batch.bytes());
     try {
-      call(*link.to, [&] { link.to->op->push(link.port, batch); });
+      if (const auto* batch = std::get_if<BatchPtr>(&link.queue->front())) {
+        backlog_memory_.record(backlog_memory_.bytes() - (*batch)->bytes());
+        deliver(link, **batch);
+      } else {
+        deliver(link, std::get<Progress>(link.queue->front()));
+      }
     } catch (...) {
       failure_->origin.row.reset();  // The operators between here and the source have moved on.
       throw;
@@ -220,30 +284,17 @@ void Chain::finish(Node& head) {
     ended.pop_back();
     call(node, [&] { node.op->finish(); });
     node.finished = true;
-    for (const Link& link : node.links) {
+    if (Meter* meter = node.label.meters_out; meter && node.sent.watermark != earliest) meter->watermark = latest;
+    for (Link& link : node.links) {
       Node& reader = *link.to;
       if (--reader.open_links[link.port] == 0) call(reader, [&] { reader.op->end_port(link.port); });
-      if (reader.open_links[0] + reader.open_links[1] == 0) ended.push_back(&reader);
+      if (reader.open_links[0] + reader.open_links[1] == 0) {
+        ended.push_back(&reader);
+      } else {
+        deliver(link, Progress{latest});
+      }
     }
   }
-  // It no longer holds time back.
-  if (watermarked_) advance(head, head.watermark);
-}
-
-void Chain::advance(Node& head, Time time) {
-  watermarked_ = true;
-  head.watermark = std::max(head.watermark, time);
-  std::optional<Time> least;
-  for (const Node* other : heads_) {
-    if (!other->finished) least = std::min(least.value_or(other->watermark), other->watermark);
-  }
-  if (least <= watermark_) return;
-  watermark_ = *least;
-  for (Node* node : order_) {
-    if (!node->finished) call(*node, [&] { node->op->watermark(watermark_); });
-  }
-  flush_operators();
-  context_.output.watermark(watermark_);
 }
 
 void Chain::attend() {
@@ -254,6 +305,7 @@ void Chain::attend() {
     context_.attention.store(true);
     throw Cancelled();
   }
+  tick_due_ = !context_.batch;
   flush_operators();
 }
 
@@ -268,6 +320,17 @@ void Chain::commit_tallies() {
   for (Node& node : nodes_) {
     for (const auto& tally : std::exchange(node.tallies, {})) tally->commit(node.label.computes, node.finished);
   }
+}
+
+Time Chain::tick_operators() {
+  const Time now = context_.now();
+  Time next = latest;
+  for (Node* node : order_) {
+    if (!node->finished) call(*node, [&] { next = std::min(next, node->op->tick(now)); });
+  }
+  flush_operators();
+  tick_due_ = false;
+  return next;
 }
 
 void Chain::flush_operators() {

@@ -2,14 +2,16 @@
 
 #include <deque>
 #include <exception>
-#include <limits>
+
 #include <optional>
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "runtime/task.h"
+#include "runtime/time/progress_merger.h"
 #include "weir/detail/runtime/logic.h"
 #include "weir/detail/runtime/tally.h"
 
@@ -23,12 +25,16 @@ struct Label {
 
   /// Which computation this is, if it may be repeated, so that accumulators count it once.
   TallyKey computes{};
+
+  /// Where to count what goes into it, and what comes out.
+  Meter* meters_in = nullptr;
+  Meter* meters_out = nullptr;
 };
 
 /// The one kind of task: operators fused on one thread, whether they are a stage's RDDs or a vertex's chain.
 ///
-/// A batch goes from operator to operator by direct calls. So that the stack does not grow with the chain, every
-/// `direct_depth`th link queues its batches, and a loop delivers them.
+/// A batch or watermark goes from operator to operator by direct calls. So that the stack does not grow with the chain,
+/// every `direct_depth`th link queues them, and a loop delivers them.
 class Chain final : public Task {
  public:
   static constexpr int direct_depth = 64;
@@ -38,36 +44,49 @@ class Chain final : public Task {
 
   /// Building: add operators and inputs, connect them, then `seal`. Each returns a node's number. Sources and inputs
   /// are read in the order that they were added.
-  int add(const Label& label, const OperatorFactory& make, const TaskInfo& info);
+  int add(const Label& label, const OperatorFactory& make, const Placement& placement);
+  int add(const Label& label, const OperatorFactory& make, const TaskInfo& info) {
+    return add(label, make, Placement{context_, info});
+  }
   int add_input(const Label& reader, TaskInput input);
 
-  /// `type` is needed to copy batches if `from` has several readers.
-  void connect(int from, int to, int port, const RecordType* type = nullptr);
+  /// The node that stands for one of an operator's side outputs.
+  int add_side(int from, std::string_view tag, const RecordType* type);
+
+  /// `type` is needed to copy batches if `from` has several readers. Only a `timed` link holds its reader's time back.
+  void connect(int from, int to, int port, const RecordType* type = nullptr, bool timed = false);
   void seal();
+
+  Operator& operator_of(int node) const { return *nodes_[node].op; }
 
   std::span<const TaskInput> inputs() const override { return inputs_; }
   void restore(std::span<const StatePiece> pieces) override;
   Poll poll() override;
   void push(int input, Batch& batch) override;
-  void watermark(int input, Time time) override;
+  void progress(int input, Progress progress) override;
   void end_input(int input) override;
-  void flush() override;
+  Time tick() override;
   Snapshot snapshot(SnapshotScope scope) override;
 
  private:
   struct Node;
 
+  using Item = std::variant<BatchPtr, Progress>;
+
   struct Link {
     Node* to;
     int port;
-    std::unique_ptr<std::deque<BatchPtr>> queue{};  // only where the link is not direct
+    int lane = -1;                              // among the reader's timed links
+    std::unique_ptr<std::deque<Item>> queue{};  // only where the link is not direct
   };
 
   struct Node final : Outlet {
     Node(Chain& chain, const Label& label) : chain(chain), label(label) {}
     void emit(Batch& batch) override { chain.emit(*this, batch); }
     bool only_reads() const override { return !links.back().queue && links.back().to->op->only_reads(); }
-    void advance(Time time) override { chain.advance(*this, time); }
+    void advance(Progress progress) override { chain.advance(*this, progress); }
+    Operator* side(std::string_view wanted, const RecordType& its_type) override;
+    void resume_later() override { chain.resuming_ = this; }
     void attend() override { chain.attend(); }
     [[noreturn]] void halt() override { chain.halt(); }
 
@@ -76,12 +95,17 @@ class Chain final : public Task {
     Tallies tallies;
     std::unique_ptr<Operator> op;
     const RecordType* type = nullptr;
-    std::vector<Link> links;
+    std::vector<Link> links;  // those to its side outputs first
+    std::size_t sides = 0;
+    std::string_view tag;    // of a side output
     int open_links[2] = {};  // into each port
     int unsorted_links = 0;
     int depth = 0;
     bool finished = false;
-    Time watermark = std::numeric_limits<Time>::min();  // of a source or input
+    int lanes = 0;
+    std::unique_ptr<ProgressMerger> merger;  // only for several lanes
+    Progress received;
+    Progress sent;
   };
 
   struct Failure {
@@ -97,10 +121,13 @@ class Chain final : public Task {
   [[noreturn]] void report();
 
   void emit(Node& from, Batch& batch);
+  void advance(Node& from, Progress progress);
   void deliver(Link& link, Batch& batch);
+  void deliver(Link& link, Progress progress);
+  void enqueue(Link& link, Item item);
   void drain_queues();
   void finish(Node& head);
-  void advance(Node& head, Time time);
+  Time tick_operators();
   void attend();
   [[noreturn]] void halt();
   void commit_tallies();
@@ -117,8 +144,8 @@ class Chain final : public Task {
   std::vector<Node*> input_heads_;
   std::vector<Link*> backlog_;  // links with queued batches, deepest last
   Reservation backlog_memory_{context_.budget, "queued batches"};
-  Time watermark_ = std::numeric_limits<Time>::min();
-  bool watermarked_ = false;
+  Node* resuming_ = nullptr;
+  bool tick_due_ = false;
   bool halted_ = false;
   std::optional<Failure> failure_;
 };

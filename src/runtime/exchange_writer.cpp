@@ -40,6 +40,9 @@ class ExchangeWriter final : public Operator, Buckets {
   }
 
   void push(int, Batch& batch) override {
+    if (route_.exchange == result_exchange) batch.times.clear();
+    // A batch has timestamps for all its records or for none.
+    if (const bool stamped = !batch.times.empty(); std::exchange(stamped_, stamped) != stamped) flush();
     choices_.resize(batch.size());
     if (route_.router) {
       choose_by_router(batch);
@@ -48,12 +51,18 @@ class ExchangeWriter final : public Operator, Buckets {
     } else if (buckets_.size() > 1) {
       choose_blindly();
     }
-    const Region::Scope scope(route_.stored ? &region_ : nullptr);
+    // In a streaming job, batches are soon freed, and the heap hands them out again while they are in the cache.
+    const Region::Scope scope(task().batch ? &region_ : nullptr);
     route_.type->scatter(batch, choices_.data(), buckets_.data(), *this);
   }
 
   void flush() override {
     for (const std::uint32_t bucket : std::exchange(in_use_, {})) send(bucket);
+  }
+
+  void progress(Progress progress) override {
+    flush();
+    if (route_.exchange != result_exchange) task().output.advance(route_.exchange, progress);
   }
 
   void finish() override { flush(); }
@@ -124,6 +133,7 @@ class ExchangeWriter final : public Operator, Buckets {
   std::vector<std::uint64_t> hashes_;
   std::vector<std::uint32_t> choices_;  // a bucket for each row
   std::uint64_t turn_;
+  bool stamped_ = false;
   Reservation memory_;
   Region region_{task().budget};
 };

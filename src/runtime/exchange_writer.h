@@ -19,9 +19,6 @@ struct Route {
   /// If set, it places each key in a run of `hashed_targets` targets, and the hash picks one of those.
   const Router* router = nullptr;
   int hashed_targets = 1;
-
-  /// Whether its batches are kept, or soon freed by their reader.
-  bool stored = true;
 };
 
 /// The route of records that go back to the program.

@@ -32,6 +32,9 @@ class Job {
 
   virtual std::vector<Committer*> committers() const = 0;
 
+  /// Requested when sources that have no end should end all the same.
+  virtual std::stop_token ending() const { return {}; }
+
   /// The subtasks that must run, of a vertex whose output no other reads.
   virtual plan::Span wanted(int vertex) const { return {0, graph().vertices[vertex].parallelism}; }
 

@@ -1,10 +1,13 @@
 #include "runtime/stream_job.h"
 
-#include <map>
 #include <ranges>
 
 #include "runtime/chain.h"
 #include "runtime/exchange_writer.h"
+#include "runtime/metrics.h"
+#include "runtime/sort/key_by_key.h"
+#include "weir/detail/operators/compose.h"
+#include "weir/detail/runtime/source.h"
 
 namespace weir::detail {
 namespace {
@@ -17,79 +20,143 @@ const Logic& logic_of(const StreamNode& node) { return *node.transformation->log
 /// Ports count from 0, and the sides of a two-input operator from 1.
 int port_of(const StreamEdge& edge) { return edge.input == 2; }
 
-class StreamJob final : public Job {
+}  // namespace
+
+class StreamJob::TaskBuilder {
  public:
-  explicit StreamJob(plan::StreamPlan plan) : plan_(std::move(plan)) {
-    for (const StreamNode& node : std::views::values(plan_.stream.nodes)) {
-      const Logic& logic = logic_of(node);
-      if (!logic.make) result_type_ = logic.type;
-      if (logic.committer) committers_.push_back(logic.committer.get());
-    }
-  }
+  TaskBuilder(const StreamJob& job, TaskContext& context)
+      : job_(job), graph_(job.plan_.stream), context_(context), chain_(std::make_unique<Chain>(context, "subtask")) {}
 
-  const plan::JobGraph& graph() const override { return plan_.job; }
-  const plan::ExecutionGraph& execution() const override { return plan_.execution; }
-  std::vector<Committer*> committers() const override { return committers_; }
-
-  const RecordType& type_of(int exchange) const override {
-    return *(exchange == result_exchange ? result_type_ : logic_of(node(plan_.stream.edges[exchange].source)).type);
-  }
-
-  std::unique_ptr<Task> open(int index, TaskContext& context) const override {
-    const plan::JobVertex& vertex = plan_.job.vertices[index];
-    auto chain = std::make_unique<Chain>(context, "subtask");
-    std::map<int, int> number_of;
-    for (const int id : vertex.nodes) {
-      const StreamNode& added = node(id);
-      const Logic& logic = logic_of(added);
-      const OperatorFactory make = logic.make ? logic.make : exchange_writer(result_route(logic.type));
-      const int number = number_of[id] =
-          chain->add({added.name, added.transformation->site, added.state_id}, make, context.info);
-      for (const int in_edge : added.in_edges) {
-        const StreamEdge& edge = plan_.stream.edges[in_edge];
-        const int from = id == vertex.id
-                             ? chain->add_input({added.name, added.transformation->site}, {in_edge, context.info.index})
-                             : number_of.at(edge.source);
-        chain->connect(from, number, port_of(edge), &type_of(in_edge));
-      }
-    }
-    for (const int out_edge : vertex.out_edges) {
-      const int exchange = plan_.job.edges[out_edge].exchange;
-      const int writer = add_writer(*chain, out_edge, context.info);
-      chain->connect(number_of.at(plan_.stream.edges[exchange].source), writer, 0, &type_of(exchange));
-    }
-    chain->seal();
-    return chain;
+  std::unique_ptr<Task> build(const plan::JobVertex& vertex) {
+    for (const int id : vertex.nodes) add_node(graph_.nodes.at(id), id == vertex.id);
+    for (const int edge : vertex.out_edges) connect(job_.plan_.job.edges[edge].exchange, add_writer(edge));
+    chain_->seal();
+    return std::move(chain_);
   }
 
  private:
-  const StreamNode& node(int id) const { return plan_.stream.nodes.at(id); }
+  struct Added {
+    /// The operator that emits the node's records, and those for its side outputs.
+    int last;
+    std::map<std::string_view, int> sides{};
+    Source* source = nullptr;
+  };
 
-  int add_writer(Chain& chain, int job_edge, const TaskInfo& info) const {
-    const plan::JobEdge& edge = plan_.job.edges[job_edge];
-    const StreamEdge& stream_edge = plan_.stream.edges[edge.exchange];
+  void add_node(const StreamNode& node, bool is_head) {
+    const Logic& logic = logic_of(node);
+    Meter& meter = job_.meters_.at(node.id)[context_.info.index];
+    // An earlier try of this task may have counted.
+    for (Meter::Counter* counter : {&meter.records_in, &meter.records_out, &meter.late, &meter.failed, &meter.future})
+      counter->reset();
+
+    Placement placement{context_, context_.info, &meter, node.late.value_or(Late::drop)};
+    if (!is_head) placement.source = added_.at(graph_.edges[node.in_edges.front()].source).source;
+    const std::source_location site = node.transformation->site;
+    const Label label{node.name, site, node.state_id, {}, &meter, logic.then.empty() ? &meter : nullptr};
+    int last = chain_->add(label, factory_of(node), placement);
+    if (node.in_edges.empty()) placement.source = dynamic_cast<Source*>(&chain_->operator_of(last));
+
+    for (const int index : node.in_edges) {
+      const StreamEdge& edge = graph_.edges[index];
+      if (is_head) {
+        const int input = chain_->add_input({node.name, site}, {index, context_.info.index});
+        chain_->connect(input, last, port_of(edge), &job_.type_of(index), is_timed(edge));
+      } else {
+        connect(index, last);
+      }
+    }
+    for (const OperatorFactory& make : logic.then) {
+      const Label next_label{
+          .name = node.name, .site = site, .meters_out = &make == &logic.then.back() ? &meter : nullptr};
+      const int next = chain_->add(next_label, make, placement);
+      chain_->connect(std::exchange(last, next), next, 0, nullptr, true);
+    }
+    added_[node.id] = {last, {}, logic.delays_records ? nullptr : placement.source};
+  }
+
+  OperatorFactory factory_of(const StreamNode& node) const {
+    const Logic& logic = logic_of(node);
+    OperatorFactory make = logic.make ? logic.make : exchange_writer(result_route(logic.type));
+    std::array<KeyedInput, 2> inputs;
+    bool reads_broadcast = false;
+    for (const int index : node.in_edges) {
+      const StreamEdge& edge = graph_.edges[index];
+      const bool by_key = edge.partitioning == plan::Partitioning::hash;
+      inputs[port_of(edge)] = {&job_.type_of(index), by_key ? edge.requested_by->logic.get() : nullptr};
+      reads_broadcast |= edge.input == 2 && edge.partitioning == plan::Partitioning::broadcast;
+    }
+    if (context_.batch && logic.keyed_state) return key_by_key(std::move(make), inputs);
+    const bool waits = node.transformation->needs.second_first || (context_.batch && reads_broadcast);
+    return waits ? second_first(std::move(make), inputs[0].type) : make;
+  }
+
+  bool is_timed(const StreamEdge& edge) const { return graph_.nodes.at(edge.source).late.has_value(); }
+
+  /// Joins the source of an edge, which is in this chain, to an operator.
+  void connect(int index, int reader) {
+    const StreamEdge& edge = graph_.edges[index];
+    const RecordType* type = &job_.type_of(index);
+    Added& source = added_.at(edge.source);
+    int from = source.last;
+    if (edge.side_output) {
+      const auto [side, is_new] = source.sides.try_emplace(edge.side_output->tag);
+      if (is_new) side->second = chain_->add_side(from, side->first, type);
+      from = side->second;
+    }
+    chain_->connect(from, reader, 0, type, is_timed(edge));
+  }
+
+  int add_writer(int job_edge) {
+    const plan::StreamPlan& plan = job_.plan_;
+    const plan::JobEdge& edge = plan.job.edges[job_edge];
+    const StreamEdge& stream_edge = graph_.edges[edge.exchange];
     const plan::Transformation* step = stream_edge.requested_by;
     const Route route{edge.exchange,
                       edge.partitioning,
-                      plan_.execution.edges[job_edge].writes(info.index),
-                      &type_of(edge.exchange),
+                      plan.execution.edges[job_edge].writes(context_.info.index),
+                      &job_.type_of(edge.exchange),
                       step ? step->logic.get() : nullptr,
-                      plan_.execution.vertices[edge.target].max_parallelism,
-                      nullptr,
-                      1,
-                      plan_.job.blocking};
-    const StreamNode& source = node(stream_edge.source);
+                      plan.execution.vertices[edge.target].max_parallelism};
+    const StreamNode& source = graph_.nodes.at(stream_edge.source);
     const Label label = step ? Label{step->name, step->site} : Label{source.name, source.transformation->site};
-    return chain.add(label, exchange_writer(route), info);
+    return chain_->add(label, exchange_writer(route), context_.info);
   }
 
-  plan::StreamPlan plan_;
-  const RecordType* result_type_ = nullptr;
-  std::vector<Committer*> committers_;
+  const StreamJob& job_;
+  const plan::StreamGraph& graph_;
+  TaskContext& context_;
+  std::unique_ptr<Chain> chain_;
+  std::map<int, Added> added_;
 };
 
-}  // namespace
+StreamJob::StreamJob(std::vector<plan::TransformationPtr> recorded, const plan::StreamSettings& settings)
+    : recorded_(std::move(recorded)), plan_(recorded_, settings) {
+  for (const StreamNode& node : std::views::values(plan_.stream.nodes)) {
+    const Logic& logic = logic_of(node);
+    if (!logic.make) result_type_ = logic.type;
+    if (logic.committer) committers_.push_back(logic.committer.get());
+    meters_.try_emplace(node.id, node.parallelism);
+  }
+}
 
-std::unique_ptr<Job> make_stream_job(plan::StreamPlan plan) { return std::make_unique<StreamJob>(std::move(plan)); }
+const RecordType& StreamJob::type_of(int exchange) const {
+  if (exchange == result_exchange) return *result_type_;
+  const StreamEdge& edge = plan_.stream.edges[exchange];
+  return *(edge.side_output ? *edge.side_output->logic : logic_of(plan_.stream.nodes.at(edge.source))).type;
+}
+
+std::unique_ptr<Task> StreamJob::open(int vertex, TaskContext& context) const {
+  return TaskBuilder(*this, context).build(plan_.job.vertices[vertex]);
+}
+
+JobMetrics StreamJob::metrics() const {
+  JobMetrics metrics;
+  for (const auto& [id, meters] : meters_) {
+    OperatorMetrics& added = metrics.operators.emplace_back(read_meters(meters));
+    added.id = id;
+    added.name = plan_.stream.nodes.at(id).name;
+  }
+  return metrics;
+}
 
 }  // namespace weir::detail

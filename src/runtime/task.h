@@ -12,8 +12,8 @@ class Output {
   /// `target` is a subtask of the exchange's reader, or a partition of a shuffle.
   virtual void send(int exchange, int target, BatchPtr batch) = 0;
 
-  /// Goes to every target of every exchange, behind the batches sent so far.
-  virtual void watermark(Time time) = 0;
+  /// Goes to every target of the exchange, behind the batches sent so far.
+  virtual void advance(int exchange, Progress progress) = 0;
 
  protected:
   ~Output() = default;
@@ -45,13 +45,14 @@ class Task {
 
   virtual void push(int input, Batch& batch) = 0;
 
-  /// The least watermark of the input's producers has risen.
-  virtual void watermark(int input, Time time) = 0;
+  /// That of the input's producers together has changed.
+  virtual void progress(int input, Progress progress) = 0;
 
   virtual void end_input(int input) = 0;
 
-  /// Sends all buffered output. A host calls it before it waits for input.
-  virtual void flush() = 0;
+  /// Does what is due in processing time, and sends all buffered output. A host calls it before it waits for input or
+  /// the task's bell, and again at the time that it returns, unless that is `latest`.
+  virtual Time tick() = 0;
 
   /// A barrier: sends all buffered output, and gives the state as of the input so far.
   virtual Snapshot snapshot(SnapshotScope scope) = 0;

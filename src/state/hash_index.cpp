@@ -1,6 +1,7 @@
 #include "weir/detail/state/hash_index.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/errors.h"
@@ -16,11 +17,22 @@ void HashIndex::grow() {
   if (mask_ == UINT32_MAX) fail("one task holds over ", size_ - 1, " keys; raise the parallelism");
   // Small tables grow faster, since all that they save is the rehashing.
   const std::size_t capacity = slots_.size() * (slots_.size() < 16'384 ? 4 : 2);
-  const PageVector<Slot> old = std::exchange(slots_, PageVector<Slot>(capacity));
-  mask_ = capacity - 1;
-  for (const Slot slot : old) {
+  for (const Slot slot : replace_slots(capacity)) {
     if (slot.entry != 0) place(slot);
   }
+}
+
+void HashIndex::renumber(const Renumbering& numbers, std::size_t left) {
+  size_ = left;
+  // With room for as many again, which is when the next sweep comes.
+  for (const Slot slot : replace_slots(std::min(slots_.size(), std::bit_ceil(4 * left + 4096)))) {
+    if (slot.entry != 0 && numbers[slot.entry - 1] != removed_entry) place({slot.hash, numbers[slot.entry - 1] + 1});
+  }
+}
+
+PageVector<HashIndex::Slot> HashIndex::replace_slots(std::size_t capacity) {
+  mask_ = capacity - 1;
+  return std::exchange(slots_, PageVector<Slot>(capacity));
 }
 
 }  // namespace weir::detail

@@ -61,6 +61,7 @@ TEST(Guest, PrintingIntoAClosedPipeThrowsInsteadOfRaisingSigpipe) {
 TEST(Guest, LogsThroughItsLoggerAndTellsTimeByItsClock) {
   struct SteppingClock final : Clock {
     std::chrono::steady_clock::time_point now() override { return time += std::chrono::hours(1); }
+    Timestamp wall_time() override { return {}; }
     void sleep_for(std::chrono::nanoseconds, std::stop_token) override {}
     std::chrono::steady_clock::time_point time;
   };

@@ -115,6 +115,7 @@ TEST(Spill, IsCompressedOnlyForASlowDisk) {
     std::chrono::steady_clock::time_point now() override {
       return std::chrono::steady_clock::time_point(std::chrono::microseconds(++ticks));
     }
+    Timestamp wall_time() override { return {}; }
     void sleep_for(std::chrono::nanoseconds, std::stop_token) override {}
     std::atomic<long> ticks = 0;
   };

@@ -27,6 +27,8 @@ void expect_recorded_answers(const std::string& file, std::size_t count) {
   }
 }
 
+TEST(Conformance, FlinkGraphs) { expect_recorded_answers("flink-graphs.jsonl", 213); }
+TEST(Conformance, FlinkTime) { expect_recorded_answers("flink-time.jsonl", 256); }
 TEST(Conformance, SparkStages) { expect_recorded_answers("spark-stages.jsonl", 202); }
 TEST(Conformance, SparkResults) { expect_recorded_answers("spark-results.jsonl", 200); }
 

@@ -22,12 +22,12 @@ class Steps {
         {static_cast<int>(steps_.size()) + 1, "step", {}, std::make_shared<Logic>(std::move(logic))}, kind};
     if (!steps_.empty()) step.inputs = {steps_.back()};
     step.parallelism = parallelism;
-    step.stateful = kind != Kind::sink;
+    step.needs.state = kind != Kind::sink;
     return *steps_.emplace_back(plan::share(std::move(step)));
   }
 
   std::unique_ptr<Job> job(int key_groups = 128) const {
-    return make_stream_job({{&steps_.back(), 1}, {.execution = {1, key_groups}}});
+    return std::make_unique<StreamJob>(std::vector{steps_.back()}, plan::StreamSettings{.execution = {1, key_groups}});
   }
 
  private:
@@ -98,7 +98,7 @@ class HandHost final : Output {
     ByteReader in(out.view());
     tasks_[parallelism_ + target]->push(0, *job_->type_of(exchange).decode(in));
   }
-  void watermark(Time) override {}
+  void advance(int, Progress) override {}
 
   int parallelism_;
   std::shared_ptr<Storage> storage_ = make_storage();
@@ -178,7 +178,7 @@ class Ticker final : public Operator {
   Poll poll() override {
     out_.add(++time_);
     out_.drain();
-    outlet().advance(time_);
+    outlet().advance({time_});
     return {time_ == end_ ? Poll::Status::done : Poll::Status::more};
   }
 
@@ -195,7 +195,7 @@ class WatermarkChecker final : public Operator {
   void push(int, Batch& batch) override {
     for (const long time : BatchOf<long>::from(batch).records()) EXPECT_GT(time, seen_.back());
   }
-  void watermark(Time time) override { seen_.push_back(time); }
+  void progress(Progress progress) override { seen_.push_back(progress.watermark); }
 
  private:
   std::vector<Time>& seen_;
@@ -205,7 +205,7 @@ TEST(Task, WatermarksTravelInOrderAndFollowTheSlowestOpenChannel) {
   for (const int sources : {1, 3}) {
     std::vector<Time> seen{0};
     Steps steps;
-    steps.add(Kind::source, {factory<Ticker>(), record_type<long>()}, sources);
+    steps.add(Kind::source, {factory<Ticker>(), record_type<long>()}, sources).late = Late::fail;
     steps.add(Kind::one_input, {factory<Operator>(), record_type<long>()}, 2);
     steps.add(Kind::sink, {factory<WatermarkChecker>(&seen)}, 1);
     EmbeddedHost({*make_storage(), *local_file_system(), *real_clock(), false}, 1).run(*steps.job(), {});
@@ -221,7 +221,7 @@ TEST(StateIdentity, IsTheUidElseTheNameElseTheKindAndOrdinal) {
   Steps steps;
   steps.add(Kind::source, {}, 1).uid = "in";
   steps.add(Kind::one_input, {}, 1);
-  steps.add(Kind::one_input, {}, 1).stateful = false;
+  steps.add(Kind::one_input, {}, 1).needs.state = false;
   steps.add(Kind::one_input, {}, 1).given_name = "totals";
   steps.add(Kind::one_input, {}, 1).given_name = "twin";
   steps.add(Kind::one_input, {}, 1).given_name = "twin";

@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "answers.h"
+
 /// The programs of tests/conformance/spark-*.jsonl, written with Weir's public API.
 namespace conformance {
 
-using Json = nlohmann::json;
 using Row = std::pair<long, long>;
 using Rows = weir::Dataset<Row>;
 

@@ -9,6 +9,7 @@
 #include "weir/csv.h"
 #include "weir/detail/csv/write.h"
 #include "weir/detail/dataset_node.h"
+#include "weir/detail/operators/compose.h"
 #include "weir/detail/operators/partitions.h"
 #include "weir/error.h"
 #include "weir/rows.h"
@@ -198,8 +199,15 @@ class DatasetActions {
  protected:
   template <class Step, class Function>
   auto apply(detail::Call call, Function function, bool keeps_keys = false) const {
-    return Dataset<typename detail::Planned<Step, T, Function>::Out>(
-        node_.narrow(std::move(call), detail::step_logic<Step, T>(std::move(function)), keeps_keys));
+    using Results = Dataset<typename detail::Planned<Step, T, Function>::Out>;
+    detail::Logic logic = detail::step_logic<Step, T>(std::move(function));
+    if constexpr (detail::is_instance<Function, Catching>) {
+      return Caught{Results(node_.narrow(call, logic, keeps_keys)),
+                    Dataset<Failed<T>>(
+                        node_.narrow({call.name + " (failures)", call.site}, {detail::side_only(logic.make)}, false))};
+    } else {
+      return Results(node_.narrow(std::move(call), std::move(logic), keeps_keys));
+    }
   }
 
   static detail::Logic gathered(detail::OperatorFactory step) {

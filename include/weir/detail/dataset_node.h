@@ -20,6 +20,7 @@ struct Rdd;
 namespace weir::detail {
 
 class Engine;
+class StreamNode;
 using Site = std::source_location;
 
 /// A call in the user's program.
@@ -84,6 +85,7 @@ class DatasetNode {
   std::unique_ptr<BlockReader> read_lazily(Call call, const RecordType* type) const;
 
   DatasetNode checkpoint(Site site, const RecordType* type) const;
+  StreamNode to_stream(Site site, const RecordType* type) const;
   void print(Site site, LineFormat format) const;
   void write(Call call, const std::string& folder, LineFormat format, std::string header = "") const;
   std::string explain(ExplainFormat format) const;

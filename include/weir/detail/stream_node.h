@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <source_location>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "weir/detail/needs.h"
 #include "weir/detail/operators/lines.h"
 #include "weir/detail/partitioning.h"
 #include "weir/detail/runtime/blocks.h"
@@ -16,6 +18,7 @@ struct Transformation;
 
 namespace weir::detail {
 
+class DatasetNode;
 class Engine;
 using Site = std::source_location;
 
@@ -32,19 +35,27 @@ class StreamNode {
   void set_slot_sharing_group(std::string group) const;
   void set_chaining(plan::Chaining chaining) const;
 
-  StreamNode apply(std::string name, Site site, Logic logic, bool stateful) const;
+  void take_parallelism_of_input() const;
+
+  StreamNode apply(std::string name, Site site, Logic logic, const plan::Needs& needs = {}) const;
+  StreamNode combine(const StreamNode& second, std::string name, Site site, Logic logic,
+                     const plan::Needs& needs = {}) const;
+  StreamNode side_output(Site site, std::string tag, const RecordType* type) const;
+  StreamNode with_event_time(Site site, Logic assigner, Late late) const;
   StreamNode partition(plan::Partitioning partitioning, Site site, Logic logic = {}) const;
-  StreamNode unite(const StreamNode& other, Site site) const;
+  StreamNode unite(std::span<const StreamNode> others, Site site) const;
   StreamNode sink(std::string name, Site site, Logic logic) const;
   StreamNode print(Site site, LineFormat format) const;
   StreamNode write(std::string name, Site site, const std::string& folder, LineFormat format,
                    std::string header = "") const;
   std::unique_ptr<BlockReader> collect(Site site, const RecordType* type) const;
+  DatasetNode to_dataset(Site site, const RecordType* type) const;
 
  private:
   /// Throws, and changes nothing, if the step has no settings or the new one is wrong.
   template <class Change>
   void configure(std::string_view setting, Change change) const;
+  const std::shared_ptr<plan::Transformation>& step_of(const StreamNode& other) const;
   StreamNode add(plan::Transformation step, Logic logic) const;
 
   std::shared_ptr<Engine> engine_;

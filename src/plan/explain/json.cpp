@@ -97,7 +97,7 @@ Json stream_json(const StreamPlan& plan) {
                 {"target", edge.target},
                 {"input", edge.input},
                 {"partitioner", name_of(edge.partitioning)},
-                {"tag", or_null(edge.tag)},
+                {"tag", edge.side_output ? Json(edge.side_output->tag) : Json()},
                 {"id", edge.id},
                 {"sourceName", graph.nodes.at(edge.source).name},
                 {"targetName", graph.nodes.at(edge.target).name},

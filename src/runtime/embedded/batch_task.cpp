@@ -16,7 +16,7 @@ class StoringOutput final : public Output {
   }
 
   /// A reader sees the exchange only when it is complete, and time has run out.
-  void watermark(Time) override {}
+  void advance(int, Progress) override {}
 
  private:
   Run& run_;

@@ -28,8 +28,9 @@ void Credit::close() {
 void Inbox::put(Message message) {
   std::unique_lock lock(mutex_);
   messages_.push_back(std::move(message));
+  const bool first = messages_.size() == 1;
   lock.unlock();
-  changed_.notify_one();
+  if (first) bell_.ring();
 }
 
 std::optional<Message> Inbox::try_take() {
@@ -41,16 +42,10 @@ std::optional<Message> Inbox::try_take() {
   return message;
 }
 
-void Inbox::wait() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return closed_ || !messages_.empty(); });
-  if (closed_) throw Cancelled();
-}
-
 void Inbox::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  changed_.notify_one();
+  bell_.ring();
 }
 
 }  // namespace weir::detail

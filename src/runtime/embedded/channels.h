@@ -33,11 +33,11 @@ class Credit {
 
 /// Batches, watermarks and the end travel in one queue, so they keep their order.
 struct Message {
-  enum class Kind { batch, watermark, end };
+  enum class Kind { batch, progress, end };
 
   Kind kind;
   BatchPtr batch{};
-  Time time = 0;
+  Progress progress{};
 
   /// Which of the reader's inputs it is for, and which of that input's producers sent it.
   int input = 0;
@@ -51,17 +51,19 @@ struct Message {
 /// The one queue of a streaming subtask. Its producers' credits bound it.
 class Inbox {
  public:
+  /// The bell rings when there is something to take again.
+  explicit Inbox(Doorbell& bell) : bell_(bell) {}
+
   void put(Message message);
 
-  /// These throw `Cancelled` once closed.
+  /// Throws `Cancelled` once closed.
   std::optional<Message> try_take();
-  void wait();
 
   void close();
 
  private:
+  Doorbell& bell_;
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::deque<Message> messages_;
   bool closed_ = false;
 };

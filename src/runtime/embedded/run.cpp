@@ -18,7 +18,11 @@ void Run::throw_if_failed() {
 bool Run::run_task(int vertex, TaskContext& context, const std::function<void(Task&)>& drive,
                    const std::function<bool(const std::exception_ptr&)>& excuse) noexcept {
   if (stopped()) return false;
-  const std::stop_callback interrupt(stop_token(), [&] { context.attention = true; });
+  const std::stop_callback interrupt(stop_token(), [&] {
+    context.attention = true;
+    context.bell->ring();
+  });
+  const std::stop_callback end(context.ending, [&] { context.bell->ring(); });
   // Declared out here, so that the job stops before a failed task's functions take their time to be destroyed.
   std::unique_ptr<Task> task;
   try {
@@ -40,7 +44,9 @@ TaskContext Run::context_for(int vertex, int index, Output& output) const {
           storage.budget(),
           files,
           clock,
-          output};
+          output,
+          job_.graph().blocking,
+          job_.ending()};
 }
 
 BatchPtr Run::transport(int exchange, BatchPtr batch) const {

@@ -69,6 +69,7 @@ BlockSet::~BlockSet() {
 
 void BlockSet::append(int bucket, BatchPtr batch) {
   std::unique_lock lock(mutex_);
+  bytes_ += batch->bytes();
   memory_.record(memory_.bytes() + batch->bytes());
   Bucket& added_to = buckets_[bucket];
   added_to.records += batch->size();
@@ -118,6 +119,12 @@ void BlockSet::spill() {
   storage_->spilled_bytes_ += file->size() - start;
   storage_->files_.give_back(file);
   storage_->delist(ticket_);
+  storage_->trimmer_.check();
+}
+
+std::size_t BlockSet::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_;
 }
 
 bool BlockSet::damaged() const {

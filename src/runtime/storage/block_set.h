@@ -24,6 +24,9 @@ class BlockSet final : public Blocks, public std::enable_shared_from_this<BlockS
   /// Whether any of it lies in a file that has failed a read.
   bool damaged() const;
 
+  /// What all its batches took in memory.
+  std::size_t bytes() const;
+
   /// The buckets that are not empty, in order, with their numbers of records.
   std::vector<std::pair<int, std::size_t>> sizes() const;
 
@@ -51,6 +54,7 @@ class BlockSet final : public Blocks, public std::enable_shared_from_this<BlockS
   std::map<int, Bucket> buckets_;
   std::vector<std::shared_ptr<SpillFile>> files_;
   Reservation memory_;
+  std::size_t bytes_ = 0;
   std::uint64_t ticket_ = 0;
 };
 

@@ -35,6 +35,7 @@ void Storage::reclaim() {
 }
 
 MemoryBudget& budget_of(Storage& storage) { return storage.budget(); }
+std::size_t operator_limit(Storage& storage) { return storage.operator_limit(); }
 std::shared_ptr<Storage> keep_alive(Storage& storage) { return storage.shared_from_this(); }
 
 WorkingMemory::WorkingMemory(Storage& storage, std::string_view purpose)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "memory/heap_trimmer.h"
 #include "memory/spill_file.h"
 #include "weir/detail/memory/budget.h"
 #include "weir/options.h"
@@ -38,6 +39,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   MemoryBudget budget_;
   std::size_t operator_limit_;
   SpillFiles files_;
+  HeapTrimmer trimmer_{budget_.limit()};
   std::atomic<std::size_t> spilled_bytes_ = 0;
 
   std::mutex mutex_;

@@ -15,7 +15,7 @@ struct Shape<T, Form::represented> {
   using Representation = std::remove_cvref_t<decltype(Codec<T>::to(std::declval<const T&>()))>;
   using Inner = Shape<Representation>;
   using Parts = TypeList<Representation>;
-  static constexpr bool allocates = false;
+  static constexpr bool allocates = requires(const T& value) { Codec<T>::heap_bytes(value); };
 
   static Schema schema() {
     Schema schema = Inner::schema();
@@ -29,7 +29,13 @@ struct Shape<T, Form::represented> {
   static std::uint64_t prefix(const T& value) { return order_prefix(Codec<T>::to(value)); }
   static bool equal(const T& a, const T& b) { return Inner::equal(Codec<T>::to(a), Codec<T>::to(b)); }
   static std::weak_ordering compare(const T& a, const T& b) { return Inner::compare(Codec<T>::to(a), Codec<T>::to(b)); }
-  static std::size_t heap_bytes(const T& value) { return detail::heap_bytes(Codec<T>::to(value)); }
+  static std::size_t heap_bytes(const T& value) {
+    if constexpr (allocates) {
+      return Codec<T>::heap_bytes(value);
+    } else {
+      return detail::heap_bytes(Codec<T>::to(value));
+    }
+  }
 };
 
 }  // namespace detail

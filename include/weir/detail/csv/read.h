@@ -27,7 +27,7 @@ T read_cell(const Cell& cell) {
     return parse_float(cell);
   } else if constexpr (std::same_as<T, std::chrono::year_month_day> || std::same_as<T, std::chrono::sys_days>) {
     return read_date(cell);
-  } else if constexpr (Timestamp<T>) {
+  } else if constexpr (TimePoint<T>) {
     const std::int64_t count = parse_timestamp(cell, {T::period::num, T::period::den});
     if (static_cast<std::int64_t>(static_cast<T::rep>(count)) != count) throw BadCell{&cell, "is out of range"};
     return T(typename T::duration(count));
@@ -41,7 +41,9 @@ T read_cell(const Cell& cell) {
 /// Takes as many cells as `T` has columns.
 template <class T>
 [[gnu::always_inline]] inline T read_row(const Cell*& cells) {
-  if constexpr (is_cell<T>()) {
+  if constexpr (std::integral<T> && sizeof(T) > 1) {
+    return read_integer<T>(*cells++);
+  } else if constexpr (is_cell<T>()) {
     return read_cell<T>(*cells++);
   } else if constexpr (form_of<T>() == Form::represented) {
     return Codec<T>::from(read_row<typename Shape<T>::Representation>(cells));

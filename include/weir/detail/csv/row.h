@@ -10,7 +10,7 @@
 namespace weir::detail {
 
 template <class T>
-concept Timestamp = is_instance<T, std::chrono::time_point> && requires(Schema schema) { Codec<T>::annotate(schema); };
+concept TimePoint = is_instance<T, std::chrono::time_point> && requires(Schema schema) { Codec<T>::annotate(schema); };
 
 template <class T>
 concept FixedPoint = requires { T::from_units(0).units(); };

@@ -26,7 +26,7 @@ class CsvWriter {
       text({&value, 1});
     } else if constexpr (form_of<T>() == Form::optional) {
       value ? write(*value) : out_.write_fixed(separator_);
-    } else if constexpr (std::same_as<T, bool> || Timestamp<T> || FixedPoint<T>) {
+    } else if constexpr (std::same_as<T, bool> || TimePoint<T> || FixedPoint<T>) {
       append_text(value, scratch_, out_);
       out_.write_fixed(separator_);
     } else if constexpr (form_of<T>() == Form::number) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace weir::detail {
@@ -11,6 +13,14 @@ void free_pages(void* block, std::size_t bytes) noexcept;
 
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = 2 << 20;
+
+/// Starts to fetch the last item, or where it would be. An address before the first is harmless.
+template <class T>
+void prefetch_back(const std::vector<T>& items) {
+  const auto end = std::bit_cast<std::uintptr_t>(items.data() + items.size());
+  __builtin_prefetch(std::bit_cast<const void*>(end - sizeof(T)));
+  __builtin_prefetch(std::bit_cast<const void*>(end));
+}
 
 template <class T>
 struct PageAllocator {

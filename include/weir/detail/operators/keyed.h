@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "weir/detail/operators/transform.h"
+#include "weir/detail/runtime/blocks.h"
 #include "weir/detail/state/keyed_state.h"
+#include "weir/state.h"
 
 namespace weir::detail {
 
@@ -77,7 +79,7 @@ class SelectKeys final : public KeyFinder<Key, T> {
 
 /// A step whose function also gets the state of its record's key.
 template <class Step, class In, class Out, class Given, class Key, class State>
-class KeyedTransform final : public StepOperator<Step, Out, Given> {
+class KeyedTransform final : public StepOperator<Step, Out, Given>, public KeyByKey {
  public:
   KeyedTransform(const Placement& placement, const Given& given, const KeyFinderFactory<Key, In>& make_finder)
       : StepOperator<Step, Out, Given>(placement, given),
@@ -88,19 +90,42 @@ class KeyedTransform final : public StepOperator<Step, Out, Given> {
     const std::span<In> records = BatchOf<In>::from(batch).records();
     const Key* const* keys = finder_->find(records, *this);
     state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
-    this->run(records, [=, this](std::size_t row) -> State& { return state_.at(row, *keys[row]); });
+    if constexpr (StateUpkeep<State>::needs_clock()) upkeep_.set_clock(this->task().now());
+    this->run(records, batch.times, [=, this](std::size_t row) -> State& {
+      State& state = state_.at(row, *keys[row]).second;
+      upkeep_.refresh(state);
+      return state;
+    });
+    if (!this->task().batch && state_.ledger().sweep_due(state_.size())) sweep();
     state_.settle();
+  }
+
+  bool has_room() override {
+    unsorted_ = state_.size();
+    return state_.bytes() < operator_limit(this->task().storage) / 2;
+  }
+
+  void reach(Time) override {}
+
+  void end_keys() override {
+    if (state_.size() > unsorted_ + unsorted_ / 4 + 1024) sweep();
   }
 
   void snapshot(SnapshotScope scope, Snapshot& snapshot) override { state_.snapshot(scope, snapshot); }
 
-  void restore(std::span<const StatePiece> pieces) override {
-    for (const StatePiece& piece : pieces) state_.restore(piece);
-  }
+  void restore(std::span<const StatePiece> pieces) override { state_.restore(pieces); }
 
  private:
+  /// In batch mode, keys that came before the input was sorted may come again, and no others will.
+  [[gnu::noinline]] void sweep() {
+    state_.sweep([this, batch = this->task().batch](std::pair<Key, State>& entry) {
+      return batch ? state_.number_of(entry) >= unsorted_ : upkeep_.is_blank(entry.second);
+    });
+  }
   std::unique_ptr<KeyFinder<Key, In>> finder_;
   KeyedState<Key, State> state_;
+  StateUpkeep<State> upkeep_;
+  std::size_t unsorted_ = 0;
 };
 
 }  // namespace weir::detail

@@ -55,7 +55,7 @@ class WithIndex final : public StepOperator<Step, Out, Given> {
       : StepOperator<Step, Out, Given>(placement, given), index_(placement.info.index) {}
 
   void push(int, Batch& batch) override {
-    this->run(std::span(&index_, 1),
+    this->run(std::span(&index_, 1), {},
               [&](std::size_t) -> Group<T>& { return BatchOf<Group<T>>::from(batch).records().front(); });
   }
 

@@ -118,6 +118,24 @@ struct FlatMapStep {
   }
 };
 
+/// The step for a function that either returns one record or takes an emitter, and the type of its elements.
+template <class Stated, class Given, class First, class... Rest>
+struct Finishing {
+  static constexpr bool emits = FlatMapStep<Stated>::template takes_emitter<Instance<Given>, First, Rest...>;
+  static constexpr bool valid =
+      emits || requires { requires !std::is_void_v<ResultOf<Instance<Given>, First, Rest...>>; };
+  using Step = std::conditional_t<emits, FlatMapStep<Stated>, MapStep>;
+
+  static consteval auto result() {
+    if constexpr (valid) {
+      return Step::template result<Instance<Given>, First, Rest...>();
+    } else {
+      return std::type_identity<Nothing>{};
+    }
+  }
+  using Out = decltype(result())::type;
+};
+
 struct SinkStep {
   static constexpr bool one_to_one = true;
 

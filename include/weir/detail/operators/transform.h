@@ -1,9 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
-#include <vector>
 
+#include "weir/detail/operators/failure_limit.h"
 #include "weir/detail/operators/steps.h"
 #include "weir/detail/operators/wide.h"
 #include "weir/detail/runtime/logic.h"
@@ -15,7 +14,10 @@ template <class Step, class Out, class Given>
 class StepOperator : public Operator {
  public:
   StepOperator(const Placement& placement, const Given& given)
-      : Operator(placement), function_(given, placement.info), out_(*this) {}
+      : Operator(placement), function_(given, placement.info), out_(*this) {
+    out_.follow(provenance_);
+    if constexpr (catches) failures_ = FailureLimit(given.max_rate);
+  }
 
   void finish() final {
     out_.close();
@@ -23,23 +25,24 @@ class StepOperator : public Operator {
   }
 
   void trace(Origin& origin) final {
-    if (!origin.row) return;
-    const std::size_t number = out_.drained() + *origin.row;
-    origin.row =
-        Step::one_to_one ? number - firsts_[0] : std::ranges::upper_bound(firsts_, number) - firsts_.begin() - 1;
+    if (origin.row) origin.row = provenance_.row_of(out_.drained() + *origin.row);
   }
 
  protected:
   /// `state_at(row)` gives the function's further arguments.
   template <class In, class... StateAt>
-  void run(std::span<In> records, StateAt... state_at) {
-    firsts_.assign(Step::one_to_one ? 1 : 0, out_.added());
+  void run(std::span<In> records, std::span<const Time> times, StateAt... state_at) {
+    provenance_.start(times, out_.added(), one_to_one);
     try {
-      run_wide_for<std::conditional_t<Step::one_to_one, In, void>>([&, this] {
+      run_wide_for<std::conditional_t<one_to_one, In, void>>([&, this] {
         for_each_row(records.size(), [&, this](std::size_t row) {
-          if constexpr (!Step::one_to_one) firsts_.push_back(out_.added());
-          Offered<In> record = records[row];
-          Step::apply(*function_, out_, record, state_at(row)...);
+          if constexpr (!one_to_one) provenance_.next_row(out_.added());
+          if constexpr (catches) {
+            attempt(records[row], state_at(row)...);
+          } else {
+            Offered<In> record = records[row];
+            Step::apply(*function_, out_, record, state_at(row)...);
+          }
           out_.check_in();
         });
       });
@@ -51,10 +54,28 @@ class StepOperator : public Operator {
     out_.drain();
   }
 
+  Instance<Given>& function() { return *function_; }
+
  private:
+  static constexpr bool catches = is_instance<Given, Catching>;
+  static constexpr bool one_to_one = Step::one_to_one && !catches;
+
+  /// A failure downstream that passes through here ends the task all the same.
+  template <class In>
+  void attempt(const In& original, auto&... state) {
+    failures_.count_record();
+    In record = original;
+    try {
+      Step::apply(*function_, out_, record, state...);
+    } catch (...) {
+      out_.template add_to_side<Failed<In>>(failures_tag, Failed<In>{original, failures_.excuse(*this)});
+    }
+  }
+
   UserFunction<Given> function_;
   OutputBuffer<Out> out_;
-  std::vector<std::size_t> firsts_;  // for each row so far, the number of its first output
+  Provenance provenance_;
+  FailureLimit failures_{0};
 };
 
 /// `map`, `filter`, `flat_map` and `sink`, for both APIs.
@@ -63,7 +84,7 @@ class Transform final : public StepOperator<Step, Out, Given> {
  public:
   using StepOperator<Step, Out, Given>::StepOperator;
 
-  void push(int, Batch& batch) override { this->run(BatchOf<In>::from(batch).records()); }
+  void push(int, Batch& batch) override { this->run(BatchOf<In>::from(batch).records(), batch.times); }
   bool only_reads() const override { return offered_as_copy<In>; }
 };
 
@@ -97,7 +118,8 @@ OperatorFactory transform(Given given) {
 /// A function that knows nothing of its task can be given any share of a partition.
 template <class Step, class In, class Given>
 Logic step_logic(Given given) {
-  constexpr bool divisible = !is_instance<Given, PerTask> && !requires { &Given::open; };
+  constexpr bool divisible =
+      !is_instance<Given, PerTask> && !is_instance<Given, Catching> && !requires { &Given::open; };
   return {.make = transform<Step, In>(std::move(given)), .divisible = {divisible}};
 }
 

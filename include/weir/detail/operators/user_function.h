@@ -24,6 +24,11 @@ auto instantiate(const PerTask<Factory>& factory, const TaskInfo& info) {
   }
 }
 
+template <class Given>
+auto instantiate(const Catching<Given>& catching, const TaskInfo& info) {
+  return instantiate(catching.function, info);
+}
+
 /// What a task calls, given what the user passed.
 template <class Given>
 using Instance = decltype(instantiate(std::declval<const Given&>(), TaskInfo{}));

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "weir/detail/codec/bytes.h"
 #include "weir/schema.h"
+#include "weir/time.h"
 
 namespace weir::detail {
 
@@ -39,6 +41,9 @@ class Batch {
 
   /// Moves the records into a new batch, which borrows nothing from this one or its source.
   virtual std::unique_ptr<Batch> take() = 0;
+
+  /// A timestamp for each record, or none at all.
+  std::vector<Time> times;
 };
 
 using BatchPtr = std::unique_ptr<Batch>;
@@ -66,14 +71,22 @@ class RecordType {
 
   virtual BatchPtr copy(const Batch& batch) const = 0;
 
-  /// Moves record `i` of `batch` into `buckets[targets[i]]`.
+  /// Moves record `i` of `batch`, with its timestamp, into `buckets[targets[i]]`.
   virtual void scatter(Batch& batch, const std::uint32_t* targets, BatchPtr* buckets, Buckets& owner) const = 0;
 
-  virtual void encode(const Batch& batch, ByteWriter& out) const = 0;
-  virtual BatchPtr decode(ByteReader& in) const = 0;
+  void encode(const Batch& batch, ByteWriter& out) const;
+  BatchPtr decode(ByteReader& in) const;
+
+  virtual void encode_record(const void* record, ByteWriter& out) const = 0;
+
+  /// Reads a record into the batch, unless that is full.
+  virtual bool try_decode_record(ByteReader& in, Batch& batch) const = 0;
 
  protected:
   ~RecordType() = default;
+
+  virtual void encode_records(const Batch& batch, ByteWriter& out) const = 0;
+  virtual BatchPtr decode_records(ByteReader& in) const = 0;
 };
 
 }  // namespace weir::detail

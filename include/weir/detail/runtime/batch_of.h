@@ -64,7 +64,9 @@ class BatchOf final : public Batch {
   static const BatchOf& from(const Batch& batch) { return static_cast<const BatchOf&>(batch); }
 
   std::size_t size() const override { return end_ - begin_; }
-  std::size_t bytes() const override { return sizeof(*this) + capacity_ * sizeof(T) + owned_; }
+  std::size_t bytes() const override {
+    return sizeof(*this) + capacity_ * sizeof(T) + owned_ + times.capacity() * sizeof(Time);
+  }
   RawRecords raw() override { return raw_records(records()); }
   std::span<T> records() { return {begin_, end_}; }
   std::span<const T> records() const { return {begin_, end_}; }
@@ -106,12 +108,14 @@ class BatchOf final : public Batch {
   void expect(const BatchOf& like) {
     reserve(std::min(like.size() + like.size() / 8 + 1, most_records()));
     arena_.expect(like.arena_.bytes());
+    if (!like.times.empty()) times.reserve(capacity_);
     fixed_ = true;
   }
 
   /// Fills an empty batch with copies.
   void assign(const BatchOf& other) {
     reserve(other.size());
+    times = other.times;
     if constexpr (may_own_memory<T>()) {
       arena_.expect(other.arena_.bytes());
       for (const T& record : other.records()) add(record);
@@ -124,6 +128,7 @@ class BatchOf final : public Batch {
     std::destroy(begin_, end_);
     end_ = begin_;
     stop_ = begin_ + capacity_;
+    times.clear();
     on_loan_ = false;
     if (std::exchange(owned_, 0)) arena_.clear();
   }
@@ -134,10 +139,12 @@ class BatchOf final : public Batch {
     begin_ = end_ = stop_ = nullptr;
     capacity_ = 0;
     arena_ = {};
+    times = std::vector<Time>();
   }
 
   BatchPtr take() override {
     auto taken = std::make_unique<BatchOf>();
+    taken->times = std::exchange(times, {});
     if (on_loan_ || size() < capacity_ - capacity_ / 4) {
       taken->reserve(size());
       for (T& record : records()) taken->add(std::move(record));

@@ -39,6 +39,7 @@ class Blocks {
 std::shared_ptr<Blocks> make_blocks(Storage& storage, const RecordType& type);
 
 MemoryBudget& budget_of(Storage& storage);
+std::size_t operator_limit(Storage& storage);
 std::shared_ptr<Storage> keep_alive(Storage& storage);
 
 /// The memory of an operator that can spill. Each has a limit, so that one cannot starve the others.

@@ -27,7 +27,8 @@ class Router {
   virtual void route(RawRecords keys, std::uint32_t* partitions, Operator& caller) const = 0;
 };
 
-/// The driver's side of a sink whose output must appear whole or not at all.
+/// The driver's side of a sink whose output must appear whole or not at all, or of a source that holds something for a
+/// run.
 class Committer {
  public:
   virtual ~Committer() = default;
@@ -64,6 +65,12 @@ struct Logic {
   /// Whether its output for a port's records is that for any shares of them, put together. A filter's is, and so is an
   /// inner join's for either side.
   std::array<bool, 2> divisible{};
+
+  /// Whether the operator from `make` is a `KeyByKey`.
+  bool keyed_state = false;
+
+  /// Whether it may emit a record after the `push` that brought it has returned.
+  bool delays_records = false;
 };
 
 /// Gives each task an `Op` made from its placement and copies of `arguments`.

@@ -2,14 +2,18 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "weir/detail/memory/budget.h"
 #include "weir/detail/runtime/batch.h"
+#include "weir/detail/runtime/doorbell.h"
 #include "weir/detail/state/snapshot.h"
 #include "weir/task_info.h"
+#include "weir/time.h"
 
 namespace weir {
 class Clock;
@@ -18,11 +22,12 @@ class FileSystem;
 
 namespace weir::detail {
 
+class Operator;
 class Output;
+class Pace;
+class Source;
 class Storage;
-
-/// Event time, in milliseconds since 1970.
-using Time = std::int64_t;
+struct Meter;
 
 /// What a host lends a task for its lifetime.
 struct TaskContext {
@@ -34,19 +39,41 @@ struct TaskContext {
   Clock& clock;
   Output& output;
 
+  /// Whether the job runs stage by stage. Then there are neither watermarks nor ticks.
+  bool batch = false;
+
+  /// Requested when sources that have no end should end all the same.
+  std::stop_token ending{};
+
+  /// Keeps the task's source in step with others, if it is set.
+  Pace* pace = nullptr;
+
   /// A host may run a partition as several tasks, each on a share of one exchange.
   int slice = 0;
   int slices = 1;
 
+  /// Has the host poll and tick the task again. It also rings when the job is stopped or ended.
+  std::shared_ptr<Doorbell> bell = std::make_shared<Doorbell>();
+
   /// The host sets this, from any thread, to have a busy task check `info.stop` and send what it has buffered.
   /// Operators look at it between records, so a slow function delays neither.
   std::atomic<bool> attention = false;
+
+  /// Processing time.
+  Time now() const;
 };
 
 /// Where one copy of an operator runs. Below a union, an RDD's partition is not its task's.
 struct Placement {
   TaskContext& task;
   TaskInfo info;
+
+  // Of a stream operator.
+  Meter* meter = nullptr;
+  Late late = Late::drop;
+
+  /// The task's source, if each batch that reaches the operator comes straight from the split that is being read.
+  Source* source = nullptr;
 };
 
 /// The outcome of one bounded step of a source.
@@ -75,8 +102,14 @@ class Outlet {
   /// Whether `emit` leaves a batch as it was.
   virtual bool only_reads() const = 0;
 
-  /// Sources only: promises that no later record is at or before `time`.
-  virtual void advance(Time time) = 0;
+  /// Follows what has been emitted.
+  virtual void advance(Progress progress) = 0;
+
+  /// The operator to emit a side output through, or null if nothing reads it.
+  virtual Operator* side(std::string_view tag, const RecordType& type) = 0;
+
+  /// Has the task call `Operator::resume`, once the host has had its turn.
+  virtual void resume_later() = 0;
 
   /// Answers `TaskContext::attention`: throws if the job has stopped, and flushes the task otherwise.
   virtual void attend() = 0;
@@ -91,7 +124,7 @@ class Outlet {
 /// One step of a task. Only the task's thread calls it, and it emits only during a call.
 class Operator {
  public:
-  explicit Operator(const Placement& placement) : task_(placement.task) {}
+  explicit Operator(const Placement& placement) : task_(placement.task), meter_(placement.meter) {}
   virtual ~Operator();
 
   /// Sources only.
@@ -104,12 +137,19 @@ class Operator {
   /// Whether `push` leaves a batch as it was, so that it may be given one that is shared.
   virtual bool only_reads() const;
 
-  /// The task's watermark has risen. What the operator emits now goes out ahead of the watermark.
-  virtual void watermark(Time time);
+  /// That of all its inputs together has changed. By default it passes through.
+  virtual void progress(Progress progress);
+
+  /// Comes between other calls: before the task waits, and every few milliseconds while it is busy. Returns the
+  /// processing time at which it needs the next, or `latest`.
+  virtual Time tick(Time now);
+
+  /// Does the next bounded round of what it put off.
+  virtual void resume();
 
   virtual void end_port(int port);
 
-  /// Called once after the last batch, and never if the job has failed.
+  /// Called once after the last batch, and never if the job has failed. Time has then run out.
   virtual void finish();
 
   /// Sinks and exchange writers only: passes on what is buffered. It may come in the midst of `push`.
@@ -123,9 +163,13 @@ class Operator {
   /// Turns a row of the batch that it is emitting into a row of its own input, or into a position.
   virtual void trace(Origin& origin);
 
-  void connect(Outlet& outlet) { outlet_ = &outlet; }
+  virtual void connect(Outlet& outlet);
   Outlet& outlet() const { return *outlet_; }
   TaskContext& task() const { return task_; }
+
+  /// Null in a `Dataset`'s task.
+  Meter* meter() const { return meter_; }
+  Time watermark() const { return watermark_; }
 
   /// Calls `step(row)` for each row, and remembers the one that throws.
   template <class Step>
@@ -139,12 +183,33 @@ class Operator {
     }
   }
 
-  std::optional<std::size_t> failed_row() const { return failed_row_; }
+  virtual std::optional<std::size_t> failed_row() const;
+
+ protected:
+  void set_watermark(Time time) { watermark_ = time; }
 
  private:
   TaskContext& task_;
+  Meter* meter_;
   Outlet* outlet_ = nullptr;
+  Time watermark_ = earliest;
   std::optional<std::size_t> failed_row_;
+};
+
+/// An operator with keyed state. In batch mode its input comes sorted by key, so that it holds few keys at a time.
+class KeyByKey {
+ public:
+  /// Whether it can take records in their order of arrival for now, which spares the sort.
+  virtual bool has_room() = 0;
+
+  /// The records to come before the next `end_keys` are after `time`.
+  virtual void reach(Time time) = 0;
+
+  /// No more records will come of the sorted keys so far.
+  virtual void end_keys() = 0;
+
+ protected:
+  ~KeyByKey() = default;
 };
 
 }  // namespace weir::detail

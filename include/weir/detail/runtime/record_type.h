@@ -32,21 +32,34 @@ class RecordTypeOf final : public RecordType {
   }
 
   void scatter(Batch& batch, const std::uint32_t* targets, BatchPtr* buckets, Buckets& owner) const override {
+    const Time* time = batch.times.empty() ? nullptr : batch.times.data();
     for (T& record : BatchOf<T>::from(batch).records()) {
       const std::uint32_t target = *targets++;
       while (!buckets[target] || !BatchOf<T>::from(*buckets[target]).make_room()) [[unlikely]] {
         owner.replace(target);
       }
       BatchOf<T>::from(*buckets[target]).add(std::move(record));
+      if (time) buckets[target]->times.push_back(*time++);
     }
   }
 
-  void encode(const Batch& batch, ByteWriter& out) const override {
-    out.write_size(batch.size());
-    for (const T& record : BatchOf<T>::from(batch).records()) Shape<T>::encode(record, out);
+  void encode_record(const void* record, ByteWriter& out) const override {
+    Shape<T>::encode(*static_cast<const T*>(record), out);
   }
 
-  BatchPtr decode(ByteReader& in) const override {
+  bool try_decode_record(ByteReader& in, Batch& batch) const override {
+    if (!BatchOf<T>::from(batch).make_room()) return false;
+    BatchOf<T>::from(batch).add(Shape<T>::decode(in));
+    return true;
+  }
+
+ private:
+  void encode_records(const Batch& batch, ByteWriter& out) const override {
+    out.write_size(batch.size());
+    for (const T& record : BatchOf<T>::from(batch).records()) encode_record(&record, out);
+  }
+
+  BatchPtr decode_records(ByteReader& in) const override {
     auto batch = std::make_unique<BatchOf<T>>();
     std::size_t count = in.read_count();
     batch->reserve(count);

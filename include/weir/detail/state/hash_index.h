@@ -1,10 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "weir/detail/memory/pages.h"
 
 namespace weir::detail {
+
+inline constexpr std::uint32_t removed_entry = UINT32_MAX;
+
+/// The new number of each entry from 0, or `removed_entry`. It is empty if none has changed.
+using Renumbering = std::vector<std::uint32_t>;
 
 /// Maps hashes to entry numbers by linear probing, at most half full. It knows nothing of keys.
 class HashIndex {
@@ -43,6 +49,7 @@ class HashIndex {
   }
 
   void clear();
+  void renumber(const Renumbering& numbers, std::size_t left);
 
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
 
@@ -53,6 +60,7 @@ class HashIndex {
     slots_[at] = slot;
   }
   void grow();
+  PageVector<Slot> replace_slots(std::size_t capacity);
 
   std::size_t mask_ = 15;
   std::size_t size_ = 0;

@@ -62,6 +62,30 @@ class HashTable {
 
   std::span<Entry> entries() { return entries_; }
 
+  /// The rest keep their order.
+  template <class IsSpent>
+  Renumbering remove_if(IsSpent is_spent) {
+    Renumbering numbers;
+    std::uint32_t kept = 0;
+    for (Entry& entry : entries_) {
+      if (is_spent(entry)) {
+        while (numbers.size() < kept) numbers.push_back(numbers.size());
+        numbers.push_back(removed_entry);
+      } else if (numbers.empty()) {
+        ++kept;
+      } else {
+        numbers.push_back(kept);
+        entries_[kept++] = std::move(entry);
+      }
+    }
+    if (numbers.empty()) return numbers;
+    while (entries_.size() > kept) entries_.pop_back();
+    if (entries_.capacity() > 8 * kept + 4096UZ) entries_.shrink_to_fit();
+    index_.renumber(numbers, kept);
+    recount();
+    return numbers;
+  }
+
   /// Keeps the memory, for a table that is about to fill again.
   void clear() {
     index_.clear();
@@ -72,11 +96,7 @@ class HashTable {
   /// The table's memory. Values may grow in place, so what they own is counted again now and then: each time the
   /// look-ups have grown by an eighth, and never so rarely that one recount is less than a trifle per look-up.
   std::size_t bytes() {
-    if (may_own_memory<Value>() && lookups_ >= next_recount_) {
-      heap_ = 0;
-      for (const Entry& entry : entries_) heap_ += heap_bytes(entry);
-      next_recount_ = lookups_ + std::min(lookups_ / 8, 4 * entries_.size() + heap_ / 16);
-    }
+    if (may_own_memory<Value>() && lookups_ >= next_recount_) recount();
     return index_.bytes() + entries_.size() * sizeof(Entry) + heap_;
   }
 
@@ -84,6 +104,12 @@ class HashTable {
   // How many rows ahead the slot is prefetched, and then the entry that it names.
   static constexpr std::size_t slot_lead = 64;
   static constexpr std::size_t entry_lead = 32;
+
+  void recount() {
+    heap_ = 0;
+    for (const Entry& entry : entries_) heap_ += heap_bytes(entry);
+    next_recount_ = lookups_ + std::min(lookups_ / 8, 4 * entries_.size() + heap_ / 16);
+  }
 
   /// By address, since a guess of 0 lies before the first entry. An entry may straddle two cache lines.
   void prefetch_entry(std::uint32_t hash) const {

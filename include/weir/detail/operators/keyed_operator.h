@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "weir/detail/operators/keyed.h"
+#include "weir/detail/runtime/timed_operator.h"
+
+namespace weir::detail {
+
+/// A key's state, and when it must next be woken in each time domain. Only that is queued, so a timer that keeps moving
+/// later costs the queue nothing.
+template <class State>
+struct Timed {
+  State state{};
+  std::array<Time, 2> wakes{earliest, earliest};
+};
+
+/// The typed half of a `TimedOperator`. `Self` has `is_spent(State&)`, and may have `on_wake(Entry&, Time, TimeDomain)`
+/// and `prefetch_from(const State&)`.
+template <class Self, class Key, class State, class Out>
+class KeyedOperator : public TimedOperator {
+ public:
+  using Entry = std::pair<Key, Timed<State>>;
+
+  explicit KeyedOperator(const Placement& placement, Drive drive = Drive::watermarks)
+      : TimedOperator(placement, drive), out_(*this), state_(placement.task.budget, placement.task.key_groups) {}
+
+  void snapshot(SnapshotScope scope, Snapshot& snapshot) override { state_.snapshot(scope, snapshot); }
+
+  void restore(std::span<const StatePiece> pieces) override {
+    state_.restore(pieces);
+    for (Entry& entry : state_.entries()) {
+      for (const TimeDomain domain : {TimeDomain::event, TimeDomain::processing}) {
+        if (const Time time = std::exchange(wake_of(entry, domain), earliest); time != earliest)
+          wake_at(entry, time, domain);
+      }
+    }
+  }
+
+  /// Has the entry woken at this time, unless it will be before.
+  void wake_at(Entry& entry, Time time, TimeDomain domain = TimeDomain::event) {
+    Time& planned = wake_of(entry, domain);
+    if (planned != earliest && planned <= time) return;
+    planned = std::max(time, earliest + 1);
+    queue(domain).push({planned, state_.number_of(entry)});
+  }
+
+ protected:
+  /// Calls `step(entry, record, timestamp)` for each record. Call `catch_up` first.
+  template <class In, class Step>
+  void for_each_record(Batch& batch, KeyFinder<Key, In>& finder, Step step) {
+    const std::span<In> records = BatchOf<In>::from(batch).records();
+    const Key* const* keys = finder.find(records, *this);
+    const Time* times = batch.times.empty() ? nullptr : batch.times.data();
+    state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
+    // All entries are found first, so that what each points to can be fetched ahead of its record.
+    constexpr std::size_t lead = 12;
+    numbers_.assign(records.size() + lead, 0);
+    for (std::size_t row = 0; row < records.size(); ++row) numbers_[row] = state_.number_of(state_.at(row, *keys[row]));
+    for_each_row(records.size(),
+                 [&, this, entries = state_.entries().data(), numbers = numbers_.data()](std::size_t row) {
+                   prefetch(entries[numbers[row + lead]]);
+                   step(entries[numbers[row]], records[row], times ? times[row] : earliest);
+                   out_.check_in();
+                 });
+    settle();
+  }
+
+  static Time& wake_of(Entry& entry, TimeDomain domain) { return entry.second.wakes[std::to_underlying(domain)]; }
+
+  OutputBuffer<Out> out_;
+
+ private:
+  Self& self() { return static_cast<Self&>(*this); }
+
+  void prefetch(const Entry& entry) {
+    if constexpr (requires { self().prefetch_from(entry.second.state); }) {
+      self().prefetch_from(entry.second.state);
+    } else {
+      __builtin_prefetch(&entry);
+    }
+  }
+
+  void expect(std::span<const TimerQueue::Item> items) final {
+    for (const TimerQueue::Item item : items) prefetch(state_.entries()[item.entry]);
+  }
+
+  void wake(TimerQueue::Item item, TimeDomain domain) final {
+    Entry& entry = state_.entries()[item.entry];
+    if (wake_of(entry, domain) != item.time) return;
+    wake_of(entry, domain) = earliest;
+    // A wake-up often spends its entry, so it brings the next sweep nearer than a look-up does.
+    state_.ledger().add_uses(16);
+    state_.ledger().mark(item.entry);
+    if constexpr (requires { self().on_wake(entry, item.time, domain); }) self().on_wake(entry, item.time, domain);
+    out_.check_in();
+  }
+
+  void settle() final {
+    out_.drain();
+    if (state_.ledger().sweep_due(state_.size())) sweep();
+    state_.settle(queue(TimeDomain::event).bytes() + queue(TimeDomain::processing).bytes());
+  }
+
+  void sweep() {
+    const Renumbering numbers = state_.sweep([this](Entry& entry) { return self().is_spent(entry.second.state); });
+    for (const TimeDomain domain : {TimeDomain::event, TimeDomain::processing}) {
+      if (numbers.empty() && queue(domain).bytes() <= 2 * state_.size() * sizeof(TimerQueue::Item)) continue;
+      queue(domain).rewrite([&](TimerQueue::Item& item) {
+        if (!numbers.empty()) item.entry = numbers[item.entry];
+        return item.entry != removed_entry && wake_of(state_.entries()[item.entry], domain) == item.time;
+      });
+    }
+  }
+
+  void forget_keys() final {
+    state_.clear();
+    // Those that the last event-time timers have set.
+    if (!queue(TimeDomain::processing).empty()) queue(TimeDomain::processing) = {};
+  }
+
+  KeyedState<Key, Timed<State>> state_;
+  std::vector<std::uint32_t> numbers_;
+};
+
+}  // namespace weir::detail

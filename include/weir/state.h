@@ -1,0 +1,290 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "weir/codec.h"
+#include "weir/time.h"
+
+/// A key's state is any type that Weir can encode. These may be that type or its fields, and add a time to live: an
+/// element goes once that much processing time has passed since it was written.
+///
+///     struct Account {
+///       long total = 0;
+///       weir::ListState<Payment> recent{1h};
+///     };
+namespace weir {
+
+namespace detail {
+
+/// The processing time at which this thread's operator took up its batch.
+inline thread_local Time state_clock = 0;
+
+template <class State>
+class StateUpkeep;
+
+class StateField {
+ public:
+  StateField() = default;
+  explicit StateField(Duration time_to_live) : time_to_live_(time_to_live.count()) {}
+
+ private:
+  template <class>
+  friend class StateUpkeep;
+
+  /// Read only from a value-initialised state, so that neither an assignment nor a restore can change it.
+  Time time_to_live_ = latest;
+};
+
+}  // namespace detail
+
+/// A value, or none.
+template <class T>
+class ValueState : public detail::StateField {
+ public:
+  using StateField::StateField;
+
+  explicit operator bool() const { return !empty(); }
+  bool empty() const { return !stored_; }
+
+  /// Throws `std::bad_optional_access` if there is none.
+  const T& operator*() const { return stored_.value().first; }
+  const T* operator->() const { return &**this; }
+  T value_or(T otherwise) const { return stored_ ? stored_->first : std::move(otherwise); }
+
+  void set(T value) { stored_.emplace(std::move(value), detail::state_clock); }
+  void clear() { stored_.reset(); }
+
+ private:
+  friend Codec<ValueState>;
+  template <class>
+  friend class detail::StateUpkeep;
+
+  void expire(detail::Time written_by) {
+    if (stored_ && stored_->second <= written_by) clear();
+  }
+
+  std::optional<std::pair<T, detail::Time>> stored_;
+};
+
+/// Values in the order that they were added.
+template <class T>
+class ListState : public detail::StateField {
+ public:
+  using StateField::StateField;
+
+  std::size_t size() const { return items_.size() - expired_; }
+  bool empty() const { return size() == 0; }
+  auto begin() const { return items_.begin() + static_cast<std::ptrdiff_t>(expired_); }
+  auto end() const { return items_.end(); }
+  const T& operator[](std::size_t index) const { return items_[expired_ + index]; }
+
+  void add(T value) {
+    items_.push_back(std::move(value));
+    written_.push_back(detail::state_clock);
+  }
+
+  void clear() { *this = {}; }
+
+ private:
+  friend Codec<ListState>;
+  template <class>
+  friend class detail::StateUpkeep;
+
+  void expire(detail::Time written_by) {
+    while (expired_ < written_.size() && written_[expired_] <= written_by) ++expired_;
+    if (expired_ <= items_.size() / 2) return;
+    items_.erase(items_.begin(), begin());
+    written_.erase(written_.begin(), written_.begin() + static_cast<std::ptrdiff_t>(std::exchange(expired_, 0)));
+  }
+
+  std::vector<T> items_;
+  std::vector<detail::Time> written_;
+  std::size_t expired_ = 0;
+};
+
+/// Values by key, in the order of `weir::compare`.
+template <class Key, class Value>
+class MapState : public detail::StateField {
+ public:
+  using StateField::StateField;
+
+  std::size_t size() const { return items_.size(); }
+  bool empty() const { return items_.empty(); }
+  bool contains(const Key& key) const { return items_.contains(key); }
+
+  /// Null if there is none.
+  const Value* find(const Key& key) const {
+    const auto found = items_.find(key);
+    return found == items_.end() ? nullptr : &found->second.first;
+  }
+
+  Value value_or(const Key& key, Value otherwise) const {
+    const Value* found = find(key);
+    return found ? *found : std::move(otherwise);
+  }
+
+  /// A range of pairs of a key and its value.
+  auto entries() const {
+    return std::views::transform(
+        items_, [](const auto& item) { return std::pair<const Key&, const Value&>(item.first, item.second.first); });
+  }
+
+  void set(Key key, Value value) {
+    if (!by_age_.empty()) erase(key);
+    if (!by_age_.empty()) by_age_.emplace(detail::state_clock, key);
+    items_.insert_or_assign(std::move(key), std::pair(std::move(value), detail::state_clock));
+  }
+
+  void erase(const Key& key) {
+    const auto found = items_.find(key);
+    if (found == items_.end()) return;
+    if (!by_age_.empty()) by_age_.erase({found->second.second, key});
+    items_.erase(found);
+  }
+
+  /// Removes the entries for which `is_done(key, value)`.
+  template <class IsDone>
+  void erase_if(IsDone is_done) {
+    for (auto next = items_.begin(); next != items_.end();) {
+      if (const auto& [key, stored] = *next++; is_done(key, stored.first)) erase(key);
+    }
+  }
+
+  void clear() { *this = {}; }
+
+ private:
+  friend Codec<MapState>;
+  template <class>
+  friend class detail::StateUpkeep;
+
+  void expire(detail::Time written_by) {
+    if (by_age_.empty()) {
+      for (const auto& [key, stored] : items_) by_age_.emplace(stored.second, key);
+    }
+    while (!by_age_.empty() && by_age_.begin()->first <= written_by)
+      items_.erase(by_age_.extract(by_age_.begin()).value().second);
+  }
+
+  std::map<Key, std::pair<Value, detail::Time>, Less> items_;
+  std::set<std::pair<detail::Time, Key>, Less> by_age_;  // of all items, or of none until some could expire
+};
+
+template <class T>
+struct Codec<ValueState<T>> {
+  static const auto& to(const ValueState<T>& state) { return state.stored_; }
+  static ValueState<T> from(std::optional<std::pair<T, detail::Time>> stored) {
+    ValueState<T> state;
+    state.stored_ = std::move(stored);
+    return state;
+  }
+};
+
+template <class T>
+struct Codec<ListState<T>> {
+  using Stored = std::pair<std::vector<T>, std::vector<detail::Time>>;
+
+  static Stored to(const ListState<T>& state) {
+    return {{state.begin(), state.end()},
+            {state.written_.begin() + static_cast<std::ptrdiff_t>(state.expired_), state.written_.end()}};
+  }
+  static ListState<T> from(Stored stored) {
+    ListState<T> state;
+    std::tie(state.items_, state.written_) = std::move(stored);
+    return state;
+  }
+  static std::size_t heap_bytes(const ListState<T>& state) {
+    return detail::heap_bytes(state.items_) + detail::heap_bytes(state.written_);
+  }
+};
+
+template <class Key, class Value>
+struct Codec<MapState<Key, Value>> {
+  using State = MapState<Key, Value>;
+
+  static const auto& to(const State& state) { return state.items_; }
+  static State from(decltype(State::items_) items) {
+    State state;
+    state.items_ = std::move(items);
+    return state;
+  }
+  static std::size_t heap_bytes(const State& state) {
+    return detail::heap_bytes(state.items_) + detail::heap_bytes(state.by_age_);
+  }
+};
+
+namespace detail {
+
+/// Looks after the states of one operator: drops what has expired, and tells which are back to how they started.
+template <class State>
+class StateUpkeep {
+ public:
+  static consteval bool needs_clock() { return has_fields<State>(); }
+
+  /// Call it for each batch.
+  void set_clock(Time now) { now_ = now; }
+
+  /// Call it before a function sees the state.
+  void refresh(State& state) const {
+    if constexpr (has_fields<State>()) {
+      state_clock = now_;
+      expire(state, blank_);
+    }
+  }
+
+  bool is_blank(State& state) const {
+    refresh(state);
+    return same(state, blank_);
+  }
+
+ private:
+  template <class T>
+  static consteval bool has_fields() {
+    if constexpr (form_of<T>() == Form::record) {
+      return
+          []<class... Parts>(TypeList<Parts...>) { return (has_fields<Parts>() || ...); }(typename Shape<T>::Parts{});
+    } else {
+      return std::derived_from<T, StateField>;
+    }
+  }
+
+  template <class T, class Visit>
+  static bool all_fields(const T& state, const T& blank, Visit visit) {
+    return [&]<std::size_t... at>(std::index_sequence<at...>) {
+      return (visit(std::get<at>(fields_of(state)), std::get<at>(fields_of(blank))) && ...);
+    }(std::make_index_sequence<std::tuple_size_v<FieldTuple<T>>>{});
+  }
+
+  template <class T>
+  void expire(const T& state, const T& blank) const {
+    if constexpr (std::derived_from<T, StateField>) {
+      if (blank.time_to_live_ != latest) const_cast<T&>(state).expire(earlier_by(now_, blank.time_to_live_));
+    } else if constexpr (has_fields<T>()) {
+      all_fields(state, blank,
+                 [this](const auto& field, const auto& its_blank) { return expire(field, its_blank), true; });
+    }
+  }
+
+  template <class T>
+  static bool same(const T& state, const T& blank) {
+    if constexpr (std::derived_from<T, StateField>) {
+      return state.empty();
+    } else if constexpr (has_fields<T>()) {
+      return all_fields(state, blank, [](const auto& field, const auto& its_blank) { return same(field, its_blank); });
+    } else {
+      return equal(state, blank);
+    }
+  }
+
+  State blank_{};
+  Time now_ = 0;
+};
+
+}  // namespace detail
+}  // namespace weir
