@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
-add_library(test_support STATIC support/helpers.cpp support/process.cpp)
+add_library(test_support STATIC support/events.cpp support/helpers.cpp support/process.cpp)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC weir::weir GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC

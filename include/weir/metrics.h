@@ -23,7 +23,8 @@ struct OperatorMetrics {
   /// Those whose function threw under `catching`.
   std::uint64_t failed_records = 0;
 
-  /// The least that a subtask has sent on, not counting idle ones unless all are. Empty before the first.
+  /// The least that a subtask has sent on, not counting idle ones unless all are. Empty before the first, and
+  /// `Timestamp::max()` once all have ended.
   std::optional<Timestamp> watermark{};
   bool idle = false;
 

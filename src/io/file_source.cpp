@@ -44,7 +44,7 @@ class FileSource final : public RangeSource {
  public:
   FileSource(const Placement& placement, std::shared_ptr<const Input> input, Dealing dealing, TextOptions options,
              const LineParserFactory& make_parser)
-      : RangeSource(placement, deal(*input, dealing, placement.info)),
+      : RangeSource(placement, deal(*input, dealing, placement)),
         input_(std::move(input)),
         parser_(make_parser(task().budget)),
         cutter_(task().budget, "\n", options, [this](auto lines) { outlet().emit(parser_->parse(lines)); }) {}
@@ -67,9 +67,12 @@ class FileSource final : public RangeSource {
   std::string name_of(int split) const override { return input_->files[file_of(split)].path; }
 
  private:
-  static std::vector<Range> deal(const Input& input, Dealing dealing, const TaskInfo& info) {
+  static std::vector<Range> deal(const Input& input, Dealing dealing, const Placement& placement) {
+    const TaskInfo& info = placement.info;
     std::vector<Range> ranges;
-    if (dealing == Dealing::stretches) {
+    if (placement.one_reader) {
+      if (info.index == 0) input.cut(0, input.size(), ranges);
+    } else if (dealing == Dealing::stretches) {
       const Range stretch = share(input.size(), info.index, info.parallelism);
       input.cut(stretch.begin, stretch.end, ranges);
     } else {

@@ -11,7 +11,6 @@ class HeapTrimmer {
  public:
   explicit HeapTrimmer(std::size_t budget);
 
-  /// Call it after spilling.
   void check();
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "base/errors.h"
@@ -129,6 +130,20 @@ Mode resolve_mode(const StreamGraph& graph) {
   return asked == Mode::streaming ? Mode::streaming : Mode::batch;
 }
 
+void find_single_readers(StreamGraph& graph) {
+  std::set<int> before_event_time;
+  for (StreamNode& node : std::views::reverse(std::views::values(graph.nodes))) {
+    if (node.late || graph.mode == Mode::batch) continue;
+    for (const int index : node.out_edges) {
+      const StreamEdge& edge = graph.edges[index];
+      const StreamNode& reader = graph.nodes.at(edge.target);
+      if (!reader.transformation->late && !before_event_time.contains(reader.id)) continue;
+      before_event_time.insert(node.id);
+      node.one_reader |= reader.one_reader || edge.partitioning != Partitioning::forward;
+    }
+  }
+}
+
 void assign_state_ids(StreamGraph& graph) {
   std::map<std::string, int> count_of_kind;
   std::map<std::string, StreamNode*> owners;
@@ -158,6 +173,7 @@ StreamGraph generate_stream_graph(std::span<const TransformationPtr> recorded, S
   for (const TransformationPtr& step : recorded) generator.transform(*step);
   graph.mode = resolve_mode(graph);
   assign_state_ids(graph);
+  find_single_readers(graph);
   check_needs(graph);
   return graph;
 }

@@ -48,6 +48,9 @@ struct StreamNode {
   /// Set if its records have event time.
   std::optional<Late> late;
 
+  /// Whether its records are dealt out anew before event time is declared, which would mix up several readers' order.
+  bool one_reader;
+
   /// What its state goes by: its uid, else its name, else its kind and its number among the stateful ones of that kind.
   /// Empty if it has no state, or if the name is not its alone.
   std::string state_id;

@@ -284,7 +284,7 @@ void Chain::finish(Node& head) {
     ended.pop_back();
     call(node, [&] { node.op->finish(); });
     node.finished = true;
-    if (Meter* meter = node.label.meters_out; meter && node.sent.watermark != earliest) meter->watermark = latest;
+    if (Meter* meter = node.label.meters_out) meter->watermark = latest;
     for (Link& link : node.links) {
       Node& reader = *link.to;
       if (--reader.open_links[link.port] == 0) call(reader, [&] { reader.op->end_port(link.port); });

@@ -49,7 +49,7 @@ class StreamJob::TaskBuilder {
     for (Meter::Counter* counter : {&meter.records_in, &meter.records_out, &meter.late, &meter.failed, &meter.future})
       counter->reset();
 
-    Placement placement{context_, context_.info, &meter, node.late.value_or(Late::drop)};
+    Placement placement{context_, context_.info, &meter, node.late.value_or(Late::drop), node.one_reader};
     if (!is_head) placement.source = added_.at(graph_.edges[node.in_edges.front()].source).source;
     const std::source_location site = node.transformation->site;
     const Label label{node.name, site, node.state_id, {}, &meter, logic.then.empty() ? &meter : nullptr};

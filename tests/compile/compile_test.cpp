@@ -22,6 +22,12 @@ TEST(Compile, EachMistakeIsOneErrorThatSaysWhatToDo) {
       {"ctx.parallelize({1}).reduce_by_key(std::plus{}).partitions();", "needs a Dataset of std::pair"},
       {"ctx.from_collection({1}).map(weir::with_state<int>([](int n, int&) { return n; }));",
        "call key_by just before"},
+      {"ctx.from_collection({1L}).with_event_time([](long n) { return n; }, {}, weir::Late::drop);",
+       "weir::from_millis"},
+      {"ctx.from_collection({1}).window_all(weir::counting(2)).process([](int n) { return n; });",
+       "a window's last function takes"},
+      {"ctx.from_collection({1}).key_by(std::identity{}).process<int, long>([](int, auto&) {});",
+       "process needs functions"},
       {"ctx.from_collection({1}).sink([p = std::make_unique<int>()](int) {});", "weir::per_task"},
   };
   const TempFolder folder;

@@ -217,6 +217,58 @@ TEST(Task, WatermarksTravelInOrderAndFollowTheSlowestOpenChannel) {
   }
 }
 
+/// The task of an operator that sets a timer at each key, and emits the key when it fires.
+class Alarms final : Output {
+ public:
+  Alarms() {
+    const auto make_finder = [] { return std::make_unique<SelectKeys<long, std::identity>>(std::identity{}); };
+    const auto set = [](long key, auto& out) { out.set_timer(from_millis(key)); };
+    const auto fire = [](Timer, auto& out) { out(out.key()); };
+    steps_.add(Kind::source, {factory<Operator>(), record_type<long>()}, 1).late = Late::fail;
+    steps_.add(Kind::partition, {.make_hasher = make_finder}, 1).partitioning = plan::Partitioning::hash;
+    steps_.add(Kind::one_input,
+               keyed_process<long, Nothing>(KeyFinderFactory<long, long>(make_finder), set, fire, NoSecond{}), 1);
+    steps_.add(Kind::sink, {.type = record_type<long>()}, 1);
+    job_ = steps_.job();
+  }
+
+  std::unique_ptr<Task> open() { return job_->open(1, context_); }
+
+  std::vector<long> fired;
+
+ private:
+  void send(int, int, BatchPtr batch) override { fired.append_range(BatchOf<long>::from(*batch).records()); }
+  void advance(int, Progress) override {}
+
+  Steps steps_;
+  std::unique_ptr<Job> job_;
+  std::shared_ptr<Storage> storage_ = make_storage();
+  std::shared_ptr<FileSystem> files_ = local_file_system();
+  std::shared_ptr<Clock> clock_ = real_clock();
+  TaskContext context_{{}, 128, *storage_, storage_->budget(), *files_, *clock_, *this};
+};
+
+TEST(Task, ABurstOfTimersLetsASnapshotInBetweenItsRounds) {
+  constexpr long keys = 50'000;
+  Alarms alarms;
+  std::unique_ptr<Task> task = alarms.open();
+  BatchOf<long> batch;
+  batch.reserve(keys);
+  for (const long key : count_to(keys)) batch.add(key);
+  task->push(0, batch);
+  task->progress(0, {keys});
+  EXPECT_EQ(task->poll().status, Poll::Status::more);
+  const Snapshot snapshot = task->snapshot(SnapshotScope::all);
+  EXPECT_THAT(alarms.fired.size(), AllOf(testing::Gt(0), testing::Lt(keys / 4)));
+
+  task = alarms.open();
+  task->restore(snapshot);
+  task->progress(0, {keys});
+  while (task->poll().status == Poll::Status::more) continue;
+  task->tick();
+  EXPECT_TRUE(alarms.fired == count_to(keys));
+}
+
 TEST(StateIdentity, IsTheUidElseTheNameElseTheKindAndOrdinal) {
   Steps steps;
   steps.add(Kind::source, {}, 1).uid = "in";

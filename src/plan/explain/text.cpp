@@ -57,11 +57,12 @@ std::string draw_stream_graph(const StreamGraph& graph) {
     for (const int index : node.in_edges) {
       const StreamEdge& edge = graph.edges[index];
       const bool chained = chain_verdict(graph, edge) == ChainVerdict::chained;
-      row.inputs.push_back(
-          {edge.source,
-           !chained,
-           {concat("from ", edge.source, ", ", name_of(edge.partitioning), ": ", why_partitioned(graph, edge)),
-            concat(chained ? "  chained: " : "  not chained: ", why_chained_or_not(graph, edge))}});
+      row.inputs.push_back({edge.source,
+                            !chained,
+                            {concat("from ", edge.source,
+                                    edge.side_output ? ", side output " + detail::one_line(edge.side_output->tag) : "",
+                                    ", ", name_of(edge.partitioning), ": ", why_partitioned(graph, edge)),
+                             concat(chained ? "  chained: " : "  not chained: ", why_chained_or_not(graph, edge))}});
     }
     drawing.add(std::move(row));
   }

@@ -119,7 +119,7 @@ void BlockSet::spill() {
   storage_->spilled_bytes_ += file->size() - start;
   storage_->files_.give_back(file);
   storage_->delist(ticket_);
-  storage_->trimmer_.check();
+  storage_->tidy_heap();
 }
 
 std::size_t BlockSet::bytes() const {

@@ -39,7 +39,13 @@ std::size_t operator_limit(Storage& storage) { return storage.operator_limit(); 
 std::shared_ptr<Storage> keep_alive(Storage& storage) { return storage.shared_from_this(); }
 
 WorkingMemory::WorkingMemory(Storage& storage, std::string_view purpose)
-    : reservation_(storage.budget(), purpose), limit_(storage.operator_limit()) {}
+    : storage_(storage), reservation_(storage.budget(), purpose), limit_(storage.operator_limit()) {}
+
+void WorkingMemory::release() {
+  const bool held_any = reservation_.bytes() > 0;
+  reservation_.record(0);
+  if (held_any) storage_.tidy_heap();
+}
 
 bool WorkingMemory::fits(std::size_t bytes) {
   // However full the budget is, spilling in crumbs would not help.

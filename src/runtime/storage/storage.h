@@ -28,6 +28,11 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   std::size_t spilled_bytes() const { return spilled_bytes_; }
 
+  /// Call it after freeing much.
+  void tidy_heap() {
+    if (spilled_bytes_ > 0) trimmer_.check();
+  }
+
  private:
   friend BlockSet;
 

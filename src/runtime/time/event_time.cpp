@@ -39,6 +39,8 @@ class Assigner final : public Operator {
 
   Time tick(Time now) override { return upstream_idle_ ? latest : watermarks_.tick(now); }
 
+  void finish() override { watermarks_.publish(); }
+
   /// Rows keep their numbers.
   void trace(Origin&) override {}
 

@@ -23,6 +23,9 @@ class ProgressMerger {
   Progress merged() const { return merged_; }
   std::optional<int> slowest() const;
 
+  /// The greatest watermark that any has had, short of finishing.
+  Time furthest() const { return furthest_; }
+
  private:
   std::vector<Progress> lanes_;
   std::set<std::pair<Time, int>> active_;

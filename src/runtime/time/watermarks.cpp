@@ -121,7 +121,12 @@ Time Watermarks::tick(Time now) {
 
 void Watermarks::after_read(int split, Read outcome) {
   State& state = *state_;
-  if (outcome == Read::done) state.splits.update(split, {latest});
+  if (outcome == Read::done) {
+    state.splits.update(split, {latest});
+    // Time stops here downstream, if the other inputs there are idle.
+    if (state.splits.merged().watermark == latest && state.published.watermark != latest)
+      state.owner.outlet().advance({state.splits.furthest()});
+  }
   if (outcome != Read::empty) return;
   const Instant now = state.owner.task().clock.now();
   const Instant since = *(state.quiet_since[split] = state.quiet_since[split].value_or(now));

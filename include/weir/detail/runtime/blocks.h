@@ -49,11 +49,12 @@ class WorkingMemory {
 
   /// Notes the size, and returns false if the operator should spill now.
   bool fits(std::size_t bytes);
-  void release() { reservation_.record(0); }
+  void release();
 
   std::size_t limit() const { return limit_; }
 
  private:
+  Storage& storage_;
   Reservation reservation_;
   std::size_t limit_;
 };

@@ -72,6 +72,9 @@ struct Placement {
   Meter* meter = nullptr;
   Late late = Late::drop;
 
+  /// Whether a source should leave all that it could share out to its first subtask.
+  bool one_reader = false;
+
   /// The task's source, if each batch that reaches the operator comes straight from the split that is being read.
   Source* source = nullptr;
 };
