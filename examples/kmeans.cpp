@@ -2,6 +2,8 @@
 #include <weir/weir.h>
 
 #include <array>
+#include <bit>
+#include <climits>
 
 namespace {
 
@@ -36,15 +38,12 @@ class Centres {
     for (int d = 0; d < dimensions; ++d) {
       for (int k = 0; k < clusters; ++k) distances[k] += (point[d] - axes_[d][k]) * (point[d] - axes_[d][k]);
     }
-    // Distances are never negative, so they order as their bits do, which compare without a branch.
-    int best = 0;
-    auto least = std::bit_cast<std::uint64_t>(distances[0]);
-    for (int k = 1; k < clusters; ++k) {
-      const auto distance = std::bit_cast<std::uint64_t>(distances[k]);
-      best = distance < least ? k : best;
-      least = std::min(least, distance);
-    }
-    return best;
+    // Distances order as their bits do. With the index in the last four, which hold only rounding error, one minimum
+    // finds both.
+    long least = LONG_MAX;
+    for (int k = 0; k < clusters; ++k)
+      least = std::min(least, (std::bit_cast<long>(distances[k]) & (LONG_MAX - 15)) | k);
+    return static_cast<int>(least & 15);
   }
 
  private:

@@ -49,7 +49,7 @@ struct LookupOf : Lookup {
 }  // namespace detail
 
 /// Takes the answer to one look-up. Any thread may call any copy, even after the job has ended. Only the first call
-/// counts, and only if it comes before the time-out.
+/// counts, and not once the look-up has been given up on.
 template <class T>
 class Reply {
  public:

@@ -12,7 +12,7 @@
 #include "weir/codec.h"
 #include "weir/time.h"
 
-/// A key's state is any type that Weir can encode. These may be that type or its fields, and add a time to live: an
+/// A key's state is any type that Weir can encode. These may be its fields, and add a time to live: an
 /// element goes once that much processing time has passed since it was written.
 ///
 ///     struct Account {
@@ -23,7 +23,7 @@ namespace weir {
 
 namespace detail {
 
-/// The processing time at which this thread's operator took up its batch.
+/// Processing time, for the function that this thread is running.
 inline thread_local Time state_clock = 0;
 
 template <class State>
@@ -227,8 +227,7 @@ class StateUpkeep {
  public:
   static consteval bool needs_clock() { return has_fields<State>(); }
 
-  /// Call it for each batch.
-  void set_clock(Time now) { now_ = now; }
+  explicit StateUpkeep(const Time& now) : now_(now) {}
 
   /// Call it before a function sees the state.
   void refresh(State& state) const {
@@ -245,11 +244,21 @@ class StateUpkeep {
 
  private:
   template <class T>
+  static consteval bool hides_fields() {
+    return []<class... Parts>(TypeList<Parts...>) {
+      return ((std::derived_from<Parts, StateField> || hides_fields<Parts>()) || ...);
+    }(typename Shape<T>::Parts{});
+  }
+
+  template <class T>
   static consteval bool has_fields() {
     if constexpr (form_of<T>() == Form::record) {
       return
           []<class... Parts>(TypeList<Parts...>) { return (has_fields<Parts>() || ...); }(typename Shape<T>::Parts{});
     } else {
+      static_assert(std::derived_from<T, StateField> || !hides_fields<T>(),
+                    "ValueState, ListState and MapState must be fields of the state, not inside an optional, a variant "
+                    "or a container");
       return std::derived_from<T, StateField>;
     }
   }
@@ -283,7 +292,7 @@ class StateUpkeep {
   }
 
   State blank_{};
-  Time now_ = 0;
+  const Time& now_;
 };
 
 }  // namespace detail

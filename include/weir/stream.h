@@ -36,7 +36,7 @@ namespace detail {
 /// The output of an operator with this function, and under `catching` its failures too.
 template <class Function, class In, class Out>
 auto results_of(StreamNode node, Site site) {
-  const Stream<Out> results(std::move(node));
+  Stream<Out> results(std::move(node));
   if constexpr (is_instance<Function, Catching>) {
     return Caught{results, results.side_output(OutputTag<Failed<In>>{std::string(failures_tag)}, site)};
   } else {

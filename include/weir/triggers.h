@@ -34,6 +34,26 @@ class TriggerContext : public Timers {
   bool has_ended() const { return window.firing != Firing::early; }
 };
 
+namespace detail {
+
+template <class Trigger, class T>
+concept HearsRecords =
+    requires(Trigger trigger, const T& record, TriggerContext context) { Verdict{trigger.on_record(record, context)}; };
+template <class Trigger>
+concept HearsTimers =
+    requires(Trigger trigger, Timer timer, TriggerContext context) { Verdict{trigger.on_timer(timer, context)}; };
+template <class Trigger>
+concept HearsEnd = requires(Trigger trigger, TriggerContext context) { Verdict{trigger.on_end(context)}; };
+
+/// A member with the right name and the wrong parameters would never be called.
+template <class Trigger, class T>
+concept IsTrigger = (HearsRecords<Trigger, T> || HearsEnd<Trigger>) &&
+                    (HearsRecords<Trigger, T> || !requires { &Trigger::on_record; }) &&
+                    (HearsTimers<Trigger> || !requires { &Trigger::on_timer; }) &&
+                    (HearsEnd<Trigger> || !requires { &Trigger::on_end; });
+
+}  // namespace detail
+
 /// Fires as usual, and before that after every so many records.
 struct EarlyByCount {
   std::int64_t every;

@@ -21,6 +21,12 @@ void check_partitions(Call call, int partitions) {
   plan::checked_partitions({.name = std::move(call.name), .site = call.site}, partitions);
 }
 
+DatasetNode::DatasetNode(const DatasetNode&) noexcept = default;
+DatasetNode::DatasetNode(DatasetNode&&) noexcept = default;
+DatasetNode& DatasetNode::operator=(const DatasetNode&) noexcept = default;
+DatasetNode& DatasetNode::operator=(DatasetNode&&) noexcept = default;
+DatasetNode::~DatasetNode() = default;
+
 int DatasetNode::id() const { return rdd_->id; }
 int DatasetNode::partitions() const { return rdd_->partitions; }
 const std::optional<plan::Partitioner>& DatasetNode::partitioner() const { return rdd_->partitioner; }

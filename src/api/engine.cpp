@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "api/commitment.h"
@@ -36,6 +37,19 @@ Options with_defaults(Options options) {
   if (!options.clock) options.clock = real_clock();
   if (!options.file_system) options.file_system = local_file_system();
   return options;
+}
+
+std::vector<Committer*> committers_of_sources(const std::vector<plan::TransformationPtr>& recorded) {
+  std::vector<Committer*> committers;
+  std::set<int> seen;
+  for (std::vector<plan::TransformationPtr> left = recorded; !left.empty();) {
+    const plan::TransformationPtr step = std::move(left.back());
+    left.pop_back();
+    if (!seen.insert(step->id).second) continue;
+    if (step->inputs.empty() && step->logic->committer) committers.push_back(step->logic->committer.get());
+    left.append_range(step->inputs);
+  }
+  return committers;
 }
 
 std::vector<StageReport> report_stages(const plan::StageGraph& graph, const Outcome& outcome) {
@@ -99,7 +113,13 @@ plan::StreamSettings Engine::stream_settings(std::string job_name) const {
 
 std::unique_ptr<StreamJob> Engine::plan_recorded(const std::string& job_name) {
   if (options_.explain) throw Explained{explain(job_name, *options_.explain)};
-  return std::make_unique<StreamJob>(std::exchange(recorded_, {}), stream_settings(job_name));
+  const std::vector<plan::TransformationPtr> recorded = std::exchange(recorded_, {});
+  try {
+    return std::make_unique<StreamJob>(recorded, stream_settings(job_name));
+  } catch (...) {
+    const Commitment refused(committers_of_sources(recorded), options_.logger);
+    throw;
+  }
 }
 
 Engine::Executed Engine::run(const StreamJob& job, const Running& running) {

@@ -22,6 +22,12 @@ std::string call_for(plan::Partitioning partitioning) {
 
 }  // namespace
 
+StreamNode::StreamNode(const StreamNode&) noexcept = default;
+StreamNode::StreamNode(StreamNode&&) noexcept = default;
+StreamNode& StreamNode::operator=(const StreamNode&) noexcept = default;
+StreamNode& StreamNode::operator=(StreamNode&&) noexcept = default;
+StreamNode::~StreamNode() = default;
+
 template <class Change>
 void StreamNode::configure(std::string_view setting, Change change) const {
   if (transformation_->is_virtual()) {

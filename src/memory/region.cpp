@@ -14,7 +14,7 @@ thread_local Region* current_region = nullptr;
 Region::Scope::Scope(Region* region) : outer_(std::exchange(current_region, region)) {}
 Region::Scope::~Scope() { current_region = outer_; }
 
-Block Region::allocate(std::size_t bytes) {
+std::shared_ptr<void> Region::allocate(std::size_t bytes) {
   bytes = (bytes + cache_line - 1) / cache_line * cache_line;
   asked_ += bytes;
   if (bytes > huge_page / 8) return {};
@@ -23,18 +23,25 @@ Block Region::allocate(std::size_t bytes) {
     page_ = {allocate_pages(huge_page), [](void* page) { free_pages(page, huge_page); }};
     left_ = huge_page;
   }
-  return {static_cast<std::byte*>(page_.get()) + huge_page - std::exchange(left_, left_ - bytes), {page_}};
+  return {page_, static_cast<std::byte*>(page_.get()) + huge_page - std::exchange(left_, left_ - bytes)};
 }
 
-Block allocate_block(std::size_t bytes, std::size_t alignment) {
-  if (current_region && alignment <= cache_line) {
-    if (Block block = current_region->allocate(bytes)) return block;
-  }
-  return {::operator new(bytes, std::align_val_t{alignment}), {nullptr, std::align_val_t{alignment}}};
+Block::Block(std::size_t bytes, std::size_t alignment) : alignment_{alignment} {
+  if (current_region && alignment <= cache_line) page_ = current_region->allocate(bytes);
+  data_ = page_ ? page_.get() : ::operator new(bytes, alignment_);
 }
 
-void FreeBlock::operator()(void* block) const noexcept {
-  if (!page) ::operator delete(block, alignment);
+Block::Block(Block&& other) noexcept { *this = std::move(other); }
+
+Block& Block::operator=(Block&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(alignment_, other.alignment_);
+  std::swap(page_, other.page_);
+  return *this;
+}
+
+Block::~Block() {
+  if (data_ && !page_) ::operator delete(data_, alignment_);
 }
 
 }  // namespace weir::detail

@@ -13,7 +13,7 @@ class Region {
  public:
   explicit Region(const MemoryBudget& budget) : budget_(budget) {}
 
-  /// While it lasts, this thread's `allocate_block` draws on the region, if that is not null.
+  /// While it lasts, this thread's new blocks draw on the region, if that is not null.
   class Scope {
    public:
     explicit Scope(Region* region);
@@ -25,7 +25,7 @@ class Region {
   };
 
   /// Null if the heap should serve it.
-  Block allocate(std::size_t bytes);
+  std::shared_ptr<void> allocate(std::size_t bytes);
 
  private:
   const MemoryBudget& budget_;

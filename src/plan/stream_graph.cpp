@@ -75,7 +75,7 @@ class Generator {
   void add_edges(const Transformation& input, StreamNode& target, int side) {
     std::vector<Path> paths{{&input}};
     while (!paths.empty()) {
-      Path path = std::move(paths.back());
+      Path path = paths.back();
       paths.pop_back();
       const Transformation& step = *path.at;
       if (!step.is_virtual()) {
@@ -144,6 +144,15 @@ void find_single_readers(StreamGraph& graph) {
   }
 }
 
+void find_side_inputs(StreamGraph& graph) {
+  // A node's edges come after those of its inputs.
+  for (const StreamEdge& edge : std::views::reverse(graph.edges)) {
+    const StreamNode& reader = graph.nodes.at(edge.target);
+    graph.nodes.at(edge.source).feeds_side_input |=
+        reader.feeds_side_input || (edge.input == 2 && reader.transformation->needs.second_first);
+  }
+}
+
 void assign_state_ids(StreamGraph& graph) {
   std::map<std::string, int> count_of_kind;
   std::map<std::string, StreamNode*> owners;
@@ -174,6 +183,7 @@ StreamGraph generate_stream_graph(std::span<const TransformationPtr> recorded, S
   graph.mode = resolve_mode(graph);
   assign_state_ids(graph);
   find_single_readers(graph);
+  find_side_inputs(graph);
   check_needs(graph);
   return graph;
 }

@@ -51,6 +51,9 @@ struct StreamNode {
   /// Whether its records are dealt out anew before event time is declared, which would mix up several readers' order.
   bool one_reader;
 
+  /// Whether another input waits for all its records, so that it must never wait in turn.
+  bool feeds_side_input;
+
   /// What its state goes by: its uid, else its name, else its kind and its number among the stateful ones of that kind.
   /// Empty if it has no state, or if the name is not its alone.
   std::string state_id;

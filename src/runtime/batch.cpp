@@ -2,6 +2,13 @@
 
 namespace weir::detail {
 
+Batch::~Batch() = default;
+void Batch::copy_times(const Batch& other) { times = other.times; }
+
+void Batch::expect_times(const Batch& like, std::size_t count) {
+  if (!like.times.empty()) times.reserve(count);
+}
+
 void RecordType::encode(const Batch& batch, ByteWriter& out) const {
   encode_records(batch, out);
   out.write_size(!batch.times.empty());

@@ -184,7 +184,11 @@ void Chain::end_input(int input) {
 
 Time Chain::tick() {
   Time next = latest;
-  step([&] { next = tick_operators(); });
+  step([&] {
+    context_.starved = true;
+    next = tick_operators();
+    context_.starved = false;
+  });
   return resuming_ ? earliest : next;
 }
 
@@ -306,6 +310,7 @@ void Chain::attend() {
     throw Cancelled();
   }
   tick_due_ = !context_.batch;
+  if (tick_due_) context_.now();
   flush_operators();
 }
 

@@ -4,7 +4,7 @@
 
 namespace weir::detail {
 
-Time TaskContext::now() const { return to_millis(clock.wall_time()); }
+Time TaskContext::now() { return recently = to_millis(clock.wall_time()); }
 
 Operator::~Operator() = default;
 Poll Operator::poll() { return {Poll::Status::idle}; }

@@ -1,11 +1,15 @@
 #include "weir/detail/runtime/source.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "weir/clock.h"
 #include "weir/detail/runtime/watermarks.h"
 
 namespace weir::detail {
+
+Source::Source(const Placement& placement, bool in_turns) : Operator(placement), in_turns_(in_turns) {}
+Source::~Source() = default;
 
 Poll Source::poll() {
   if (!std::exchange(started_, true)) {
@@ -20,9 +24,14 @@ Poll Source::poll() {
 
   while (!ready_.empty()) {
     current_ = std::get<2>(ready_.extract(ready_.begin()).value());
+    for (Watermarks* listener : listeners_) listener->before_read();
     const Read outcome = read(current_);
     for (Watermarks* listener : listeners_) listener->after_read(current_, outcome);
-    if (outcome == Read::more) enqueue(current_);
+    if (outcome == Read::more) {
+      // One that may never end, and that does not move time, must not starve the others.
+      const bool yields = in_turns_ && !listeners_.empty() && !listeners_.front()->wants_more_of_current();
+      enqueue(current_, yields && !ready_.empty() ? std::get<0>(*ready_.begin()) : earliest);
+    }
     if (outcome != Read::empty) return {Poll::Status::more};
     resting_.push_back(current_);
     any_empty_ = true;
@@ -40,8 +49,9 @@ Time Source::tick(Time now) {
 
 bool Source::is_awaited(int split) const { return !listeners_.empty() && listeners_.front()->of(split) == earliest; }
 
-void Source::enqueue(int split) {
-  ready_.emplace(listeners_.empty() ? earliest : listeners_.front()->of(split), in_turns_ ? ++turn_ : 0, split);
+void Source::enqueue(int split, Time not_before) {
+  ready_.emplace(listeners_.empty() ? earliest : std::max(listeners_.front()->of(split), not_before),
+                 in_turns_ ? ++turn_ : 0, split);
 }
 
 void Source::enqueue_resting() {

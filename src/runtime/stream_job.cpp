@@ -49,6 +49,7 @@ class StreamJob::TaskBuilder {
     for (Meter::Counter* counter : {&meter.records_in, &meter.records_out, &meter.late, &meter.failed, &meter.future})
       counter->reset();
 
+    if (node.feeds_side_input) context_.pace = nullptr;
     Placement placement{context_, context_.info, &meter, node.late.value_or(Late::drop), node.one_reader};
     if (!is_head) placement.source = added_.at(graph_.edges[node.in_edges.front()].source).source;
     const std::source_location site = node.transformation->site;

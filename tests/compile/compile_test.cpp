@@ -28,6 +28,14 @@ TEST(Compile, EachMistakeIsOneErrorThatSaysWhatToDo) {
        "a window's last function takes"},
       {"ctx.from_collection({1}).key_by(std::identity{}).process<int, long>([](int, auto&) {});",
        "process needs functions"},
+      {"ctx.from_collection({1}).key_by(std::identity{}).map(weir::with_state<int>([](int, int s) { return ++s; }));",
+       "by reference"},
+      {"struct T { weir::Verdict on_record(int, weir::TriggerContext&); weir::Verdict on_timer(int); }; auto w = "
+       "ctx.from_collection({1}).window_all(weir::global_window()).trigger(T{});",
+       "a trigger has"},
+      {"using S = std::optional<weir::ListState<int>>; "
+       "ctx.from_collection({1}).key_by(std::identity{}).map(weir::with_state<S>([](int n, S&) { return n; }));",
+       "must be fields"},
       {"ctx.from_collection({1}).sink([p = std::make_unique<int>()](int) {});", "weir::per_task"},
   };
   const TempFolder folder;

@@ -129,6 +129,37 @@ TEST(EventTime, TheRealClockMakesAnInletIdle) {
   EXPECT_TRUE(eventually([&] { return counted == 2; }));
 }
 
+TEST(EventTime, AnOperatorOutsideTheSourcesChainGoesIdleToo) {
+  Harness test({.parallelism = 2});
+  const Inlet<Event> inlet;
+  const auto events = test.context()
+                          .from_inlet(inlet)
+                          .map(std::identity{})
+                          .with_event_time(time_of, 0ms, Late::fail, {.idle_after = 1s});
+  const auto out = test.output(count_in(tumbling(10ms), events));
+  for (const long time : {1, 10}) inlet.push({0, 0, time});
+  test.advance_clock(1s);
+  test.advance_clock(999ms);
+  EXPECT_THAT(out.take(), IsEmpty());
+  test.advance_clock(1ms);
+  EXPECT_THAT(out.take(), ElementsAre(Event(0, 1, 0)));
+}
+
+TEST(EventTime, ASplitWhoseRecordsAreAllDroppedGoesIdleAndStarvesNoOther) {
+  for (const int parallelism : {1, 2}) {
+    Context ctx({.parallelism = parallelism});
+    const auto read = [](Event& next, SourceOutput<Event>& out) {
+      out({next.key, 0, next.time++});
+      return Read::more;
+    };
+    const auto kept =
+        ctx.source<Event>(Events{{0, 0, 0}, {1, 0, 0}}, read).filter([](const Event& event) { return event.key == 1; });
+    count_in(tumbling(1s), kept.with_event_time(time_of, 0ms, Late::fail, {.idle_after = 20ms}));
+    const JobHandle job = ctx.start();
+    EXPECT_TRUE(eventually([&] { return job.metrics()["Count"].records_out > 200; }));
+  }
+}
+
 Event parse(std::string_view line) {
   const long time = std::stol(std::string(line.substr(line.rfind(',') + 1)));
   return {time % 7, 0, time};

@@ -1,5 +1,6 @@
 #include <atomic>
 #include <map>
+#include <thread>
 
 #include "support/events.h"
 
@@ -89,6 +90,27 @@ TEST(State, ElementsExpireOneByOne) {
                                       Seen(21, {9, 10, 21}, 2, 4), Seen(41, {41}, 2, 5), Seen(51, {41, 51}, 2, 6)));
 }
 
+TEST(State, ASlowFunctionHoldsUpNeitherTimersNorExpiry) {
+  struct Once {
+    ValueState<bool> fresh{10ms};
+    bool started = false;
+    bool fired = false;
+  };
+  Context ctx({.parallelism = 1});
+  // All come in one batch, and each takes a while until both have happened.
+  const auto on_record = [](const Event&, Once& once, Out& out) {
+    if (!std::exchange(once.started, true)) {
+      once.fresh.set(true);
+      out.set_timer(out.now() + 10ms, TimeDomain::processing);
+    }
+    once.fired && !once.fresh ? out(Event{}) : std::this_thread::sleep_for(5ms);
+  };
+  const auto on_timer = [](Timer, Once& once, Out&) { once.fired = true; };
+  const auto after_both =
+      ctx.from_collection(Events(500)).key_by(&Event::key).process<Event, Once>(on_record, on_timer);
+  EXPECT_THAT(after_both.collect(), Not(IsEmpty()));
+}
+
 TEST(State, ItsFieldsSurviveEncoding) {
   Recent recent;
   recent.first.set(1);
@@ -160,6 +182,26 @@ TEST(TwoInputs, ShareAKeysStateAndWaitForTheSlowerWatermark) {
   EXPECT_THAT(out.take(), ElementsAre(Event(2, 0, 0)));
 }
 
+struct Gate {
+  long threshold = 0;
+
+  void on_first(long number, Emitter<long>& out) const {
+    if (number >= threshold) out(number);
+  }
+  void on_second(const Event& setting, Emitter<long>&) { threshold = setting.value; }
+};
+
+TEST(TwoInputs, OneObjectMayTakeBoth) {
+  Harness test;
+  const auto numbers = test.input<long>();
+  const auto settings = test.input<Event>();
+  const auto out = test.output(numbers.connect(settings).process<long>(Gate{}));
+  numbers.push(1);
+  settings.push({0, 5, 0});
+  for (const long number : {2, 7}) numbers.push(number);
+  EXPECT_THAT(out.take(), ElementsAre(1, 7));
+}
+
 using Prices = std::map<long, long>;
 void set_price(const Event& price, Prices& prices) { prices[price.key] = price.value; }
 
@@ -202,6 +244,22 @@ TEST(SideInput, LoadsFirstEvenFromTheStreamThatItInforms) {
       .with_side_input<Prices>(ctx.from_inlet(Inlet<Event>()), set_price)
       .map([](Event event, const Prices&) { return event; });
   EXPECT_THAT(error_of([&] { ctx.execute(); }), HasSubstr("side input has no end"));
+}
+
+TEST(SideInput, IsNotPausedForBeingAhead) {
+  Context ctx({.parallelism = 1});
+  const Inlet<Event> history;
+  const Events table(300'000, {0, 0, 1'000'000});
+  const EventTimeOptions options{.max_drift = 1s};
+  ctx.from_inlet(history)
+      .with_event_time(time_of, 0ms, Late::fail)
+      .with_side_input<long>(ctx.from_collection(table).with_event_time(time_of, 0ms, Late::fail, options),
+                             [](const Event&, long& all) { ++all; })
+      .map([](const Event&, long all) { return all; })
+      .name("Informed");
+  history.push({});
+  const JobHandle job = ctx.start();
+  EXPECT_TRUE(eventually([&] { return job.metrics()["Informed"].records_out == 1; }));
 }
 
 TEST(IntervalJoin, AgreesWithANaiveModel) {

@@ -49,6 +49,14 @@ TEST(Service, AFullInletRefusesAndAFailedJobReleasesThoseWhoWait) {
   EXPECT_THAT(error_of([&] { job.wait(); }), AllOf(HasSubstr("broken")));
 }
 
+TEST(Service, AJobThatIsRefusedClosesItsInlet) {
+  Context ctx;
+  const Inlet<Event> inlet;
+  count_in(tumbling(1s), ctx.from_inlet(inlet));
+  EXPECT_THAT(error_of([&] { std::ignore = ctx.start(); }), HasSubstr("needs event time"));
+  EXPECT_THAT(error_of([&] { inlet.push({}); }), HasSubstr("closed"));
+}
+
 TEST(Service, TheHandlesDestructorEndsTheJobWellAndJoinsEveryThread) {
   const TempFolder folder;
   TcpServer server;
@@ -101,7 +109,12 @@ TEST(OwnSink, CommitsOnlyIfTheWholeJobSucceeds) {
     long committed = 0;
     long aborted = 0;
     const auto numbers = ctx.from_collection(count_to(10)).parallelism(2);
-    numbers.two_phase_sink(Summing{}, [&](long sum) { committed += sum; }, [&](long sum) { aborted += sum; });
+    numbers.two_phase_sink(
+        Summing{}, [&](long sum) { committed += sum; },
+        [&](long sum) {
+          aborted += sum;
+          throw std::runtime_error("the other is aborted all the same");
+        });
     numbers.rebalance().sink([&](long) {
       EXPECT_EQ(committed, 0);
       if (fails) throw std::runtime_error("elsewhere");

@@ -103,7 +103,7 @@ Scenario random_scenario(Random& random, bool with_watermarks) {
                     random.pick(std::array{0L, 0L, 5L, 90L, detail::latest}), random.one_in(2)};
   const int count = random.pick(std::array{5, 100, 1200});
   const int keys = random.pick(std::array{1, 4, 2000});
-  const int disorder = random.pick(std::array{0, 12, 150});
+  const int disorder = random.pick(std::array{0, 12, 150, 900});
   // Sessions that reach past the end of time would all touch.
   Wide now = random.pick(
       std::array<Wide, 4>{-300, 1'700'000'000'000, detail::earliest + 2, slide ? detail::latest - count / 2 : 0});
@@ -117,11 +117,11 @@ Scenario random_scenario(Random& random, bool with_watermarks) {
   return scenario;
 }
 
-const OutputTag<Event> late_tag{"late"};
+OutputTag<Event> late_tag() { return {"late"}; }
 
 Stream<Fired> apply(auto kind, const Stream<Event>& events, const Scenario& scenario, bool keeps_records) {
   const auto windows =
-      events.key_by(&Event::key).window(kind).allowed_lateness(Duration(scenario.lateness)).late_to(late_tag);
+      events.key_by(&Event::key).window(kind).allowed_lateness(Duration(scenario.lateness)).late_to(late_tag());
   const auto add = [keeps_order = scenario.keeps_order](long total, const Event& event) {
     return digest(total, event.value, keeps_order);
   };
@@ -152,7 +152,7 @@ void check(const Scenario& scenario, Options options, bool keeps_records) {
                                                      events, scenario, keeps_records)
                                              : apply(sessions(size), events, scenario, keeps_records);
   Events late;
-  fired.side_output(late_tag).sink([&](const Event& event) { late.push_back(event); }).parallelism(1);
+  fired.side_output(late_tag()).sink([&](const Event& event) { late.push_back(event); }).parallelism(1);
   const Model model(scenario);
   const std::vector<Fired> got = sorted(fired.collect());
   std::vector<Fired> differing;

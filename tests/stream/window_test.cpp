@@ -92,6 +92,43 @@ TEST(Triggers, FireEarlyByTheClockAlsoForSessionsThatMerge) {
   EXPECT_THAT(out.take(), ElementsAre(Shown(Firing::on_time, 3)));
 }
 
+TEST(Triggers, ManyOpenWindowsOfOneKeyInAnyOrder) {
+  // Work by the square of this would not end in the test's time.
+  constexpr long count = 150'000;
+  Context ctx({.parallelism = 1});
+  const auto events = ctx.from_collection(count_to(count))
+                          .map([](long n) { return Event{0, 0, 100 * (n % 2 ? count - n : n - count)}; })
+                          .with_event_time(time_of, days(1), Late::fail);
+  EXPECT_EQ(count_in(tumbling(100ms), events).collect().size(), count);
+  const auto windows = events.key_by(&Event::key).window(sessions(10ms)).trigger(EarlyByTime{5ms, TimeDomain::event});
+  const auto fired = windows
+                         .aggregate(0L, count_up, std::plus{},
+                                    [](long, Window window, long size) { return Shown(window.firing, size); })
+                         .collect();
+  EXPECT_EQ(std::ranges::count(fired, Shown(Firing::early, 1)), count);
+  EXPECT_EQ(std::ranges::count(fired, Shown(Firing::on_time, 1)), count);
+}
+
+struct LooksBack {
+  static Verdict on_record(const Event&, TriggerContext& context) {
+    context.set_timer(from_millis(0));
+    return Verdict::wait;
+  }
+  static Verdict on_end(TriggerContext&) { return Verdict::fire; }
+};
+
+TEST(Triggers, ATimerInThePastDelaysNoWindow) {
+  Harness test;
+  const auto in = test.input<Event>();
+  const auto out =
+      firings(test, in.key_by(&Event::key).window(tumbling(10ms)).allowed_lateness(1s).trigger(LooksBack{}));
+  for (const long time : {9, 19, 29}) {
+    push(in, {{0, 0, time}});
+    in.advance_watermark(from_millis(time));
+    EXPECT_THAT(out.take(), ElementsAre(Shown(Firing::on_time, 1)));
+  }
+}
+
 struct UntilZero {
   static Verdict on_record(const Event& event, TriggerContext&) {
     return event.value == 0 ? Verdict::fire_and_purge : Verdict::wait;

@@ -37,7 +37,7 @@ struct Step {
   const Keyed& keyed(std::size_t side = 0) const;
 };
 
-inline const weir::OutputTag<Record> late{"late"};
+inline weir::OutputTag<Record> late() { return {"late"}; }
 
 // Arithmetic on values wraps, and division rounds down.
 inline long plus(long a, long b) { return static_cast<long>(static_cast<std::uint64_t>(a) + b); }

@@ -65,7 +65,7 @@ constexpr Behaviour buffer{[](const Call& call) {
 
 constexpr Behaviour reorder{[](const Call& call) {
                               if (call.time <= to_millis(call.out.watermark()))
-                                return call.out(late, {call.out.key(), call.value});
+                                return call.out(late(), {call.out.key(), call.value});
                               call.state.map.set(call.due(),
                                                  plus(times(31, call.state.map.value_or(call.due(), 0)), call.value));
                               call.set_timer();

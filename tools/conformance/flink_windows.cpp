@@ -54,7 +54,7 @@ struct Apply {
     const Json& json = step.json;
     auto windows = step.keyed().window(std::move(kind));
     if (const long lateness = json.value("lateness", 0L)) windows = windows.allowed_lateness(weir::Duration(lateness));
-    if (json.value("lateOutput", false)) windows = windows.late_to(late);
+    if (json.value("lateOutput", false)) windows = windows.late_to(late());
     const Finish finish{json.at("fn"), json.value("bounds", false)};
     if (json.at("api") == "process") return windows.template process<Record>(finish);
     if (json.at("api") == "aggregate")

@@ -203,8 +203,8 @@ class DatasetActions {
     detail::Logic logic = detail::step_logic<Step, T>(std::move(function));
     if constexpr (detail::is_instance<Function, Catching>) {
       return Caught{Results(node_.narrow(call, logic, keeps_keys)),
-                    Dataset<Failed<T>>(
-                        node_.narrow({call.name + " (failures)", call.site}, {detail::side_only(logic.make)}, false))};
+                    Dataset<Failed<T>>(node_.narrow({std::move(call.name) + " (failures)", call.site},
+                                                    {detail::side_only(logic.make)}, false))};
     } else {
       return Results(node_.narrow(std::move(call), std::move(logic), keeps_keys));
     }

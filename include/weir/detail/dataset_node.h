@@ -44,6 +44,13 @@ class DatasetNode {
   DatasetNode(std::shared_ptr<Engine> engine, std::shared_ptr<plan::Rdd> rdd)
       : engine_(std::move(engine)), rdd_(std::move(rdd)) {}
 
+  // Out of line, since each call in a user's program would compile them again.
+  DatasetNode(const DatasetNode&) noexcept;
+  DatasetNode(DatasetNode&&) noexcept;
+  DatasetNode& operator=(const DatasetNode&) noexcept;
+  DatasetNode& operator=(DatasetNode&&) noexcept;
+  ~DatasetNode();
+
   int id() const;
   int partitions() const;
   const std::optional<plan::Partitioner>& partitioner() const;

@@ -28,6 +28,13 @@ class StreamNode {
   StreamNode(std::shared_ptr<Engine> engine, std::shared_ptr<plan::Transformation> transformation)
       : engine_(std::move(engine)), transformation_(std::move(transformation)) {}
 
+  // Out of line, since each call in a user's program would compile them again.
+  StreamNode(const StreamNode&) noexcept;
+  StreamNode(StreamNode&&) noexcept;
+  StreamNode& operator=(const StreamNode&) noexcept;
+  StreamNode& operator=(StreamNode&&) noexcept;
+  ~StreamNode();
+
   void set_name(std::string name) const;
   void set_uid(std::string uid) const;
   void set_parallelism(int parallelism) const;

@@ -27,6 +27,26 @@ class ConnectedStreams {
     return apply<detail::FlatMapStep<Out>>("Co-FlatMap", std::move(on_first), std::move(on_second), site);
   }
 
+  /// For one object with `on_first(record, Emitter<Out>&)` and `on_second`, which can so share its fields.
+  template <class Out, class Function>
+  auto process(Function function, Site site = Site::current()) const {
+    using Shared = std::shared_ptr<detail::UserFunction<Function>>;
+    struct OnSecond {
+      void operator()(Second record, Emitter<Out>& out) const { (**shared).on_second(std::move(record), out); }
+      void close() const { shared->close(); }
+      Shared shared;
+    };
+    const auto make = [function = std::move(function)](const detail::Placement& placement) {
+      const Shared shared = std::make_shared<detail::UserFunction<Function>>(function, placement.info);
+      const auto on_first = [shared](First record, Emitter<Out>& out) { (**shared).on_first(std::move(record), out); };
+      using Step = detail::FlatMapStep<Out>;
+      return detail::side_by_side(detail::transform<Step, First>(on_first),
+                                  detail::transform<Step, Second>(OnSecond{shared}))(placement);
+    };
+    return Stream<detail::Owned<Out>>(
+        first_.combine(second_, "Co-Process", site, {make, detail::record_type<detail::Owned<Out>>()}));
+  }
+
  protected:
   detail::StreamNode first_;
   detail::StreamNode second_;

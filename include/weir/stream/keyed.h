@@ -113,10 +113,11 @@ class KeyedStream : public Stream<T> {
   }
 
   /// Joins a record with those of `other` whose timestamps are from `lower` to `upper` after its own, both included.
-  template <class Other>
-  [[nodiscard]] IntervalJoined<Key, T, Other> interval_join(const KeyedStream<Key, Other>& other, Duration lower,
+  template <class OtherKey, class Other>
+  [[nodiscard]] IntervalJoined<Key, T, Other> interval_join(const KeyedStream<OtherKey, Other>& other, Duration lower,
                                                             Duration upper) const {
-    return {*this, other, lower, upper};
+    static_assert(std::same_as<Key, OtherKey>, "an interval join needs keys of one type on both sides");
+    if constexpr (std::same_as<Key, OtherKey>) return {*this, other, lower, upper};
   }
 
   const detail::KeyFinderFactory<Key, T>& key_finder() const { return make_finder_; }
@@ -126,6 +127,8 @@ class KeyedStream : public Stream<T> {
 
   template <class Step, class State, class Function>
   auto apply(std::string name, WithState<State, Function> given, Site site) const {
+    static_assert(!detail::copies_second<detail::Instance<Function>>,
+                  "take the state by reference, or changes to it are lost");
     using Plan = detail::Planned<Step, T, Function, State>;
     using Out = Plan::Out;
     detail::Logic logic{.type = detail::record_type<Out>(), .keyed_state = true};

@@ -80,10 +80,9 @@ class WindowedStream {
   /// See weir/triggers.h.
   template <Encodable Own>
   [[nodiscard]] WindowedStream<Key, T, Kind, Own> trigger(Own trigger) const {
-    static_assert(
-        requires(const T& record, TriggerContext context) { trigger.on_record(record, context); } ||
-            requires(TriggerContext context) { trigger.on_end(context); },
-        "a trigger needs on_record(const T&, weir::TriggerContext&) or on_end(weir::TriggerContext&)");
+    static_assert(detail::IsTrigger<Own, T>,
+                  "a trigger has on_record(const T&, weir::TriggerContext&), on_end(weir::TriggerContext&) or both, "
+                  "and may have on_timer(weir::Timer, weir::TriggerContext&); each returns a weir::Verdict");
     static_assert(
         !detail::is_instance<Kind, detail::Sessions> || requires { trigger.merge(trigger); },
         "a trigger for sessions needs merge(const Trigger&)");

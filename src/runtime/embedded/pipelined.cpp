@@ -12,7 +12,7 @@ namespace weir::detail {
 namespace {
 
 void drive(Subtask& subtask, Task& task, Nudger::Watch& watch) {
-  const TaskContext& context = subtask.context();
+  TaskContext& context = subtask.context();
   for (Poll poll = subtask.step(task); poll.status != Poll::Status::done; poll = subtask.step(task)) {
     if (poll.status == Poll::Status::more) continue;
     const Time next = task.tick();

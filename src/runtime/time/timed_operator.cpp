@@ -29,11 +29,16 @@ void TimedOperator::resume() {
   if (behind_ || fire_round(TimeDomain::processing, now_)) outlet().resume_later();
 }
 
-Time TimedOperator::catch_up() {
+void TimedOperator::catch_up() {
   const Time now = task().now();
   if (drive_ == Drive::clock) move_time(now - 1);
   while (behind_) resume();
-  return now;
+}
+
+void TimedOperator::follow_clock() {
+  catch_up();
+  now_ = task().recently;
+  resume();
 }
 
 /// A timer that a record sets in the past waits for time to move again.

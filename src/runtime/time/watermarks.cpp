@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/errors.h"
 #include "runtime/time/progress_merger.h"
 #include "weir/clock.h"
 #include "weir/detail/runtime/meter.h"
@@ -39,6 +38,14 @@ class Wake {
 
 }  // namespace
 
+/// How long a split has given no record. Only its reads add to this, so time spent blocked or paused never counts.
+struct Silence {
+  std::optional<Instant> empty_since;
+
+  /// The time of reads whose records were all dropped on the way.
+  Instant::duration fruitless{};
+};
+
 struct Watermarks::State {
   Operator& owner;
   Source* source;
@@ -46,8 +53,9 @@ struct Watermarks::State {
   Wake wake;
   ProgressMerger splits{1};
 
-  /// Since when each split has been found empty. Only a read sets it, so time spent blocked or paused never counts.
-  std::vector<std::optional<Instant>> quiet_since{1};
+  std::vector<Silence> silences{1};
+  bool heard = false;  // during the read at hand
+  std::optional<Instant> read_started{};
   Instant next_idle = Instant::max();
 
   Progress published{};
@@ -60,8 +68,7 @@ struct Watermarks::State {
 
 Watermarks::Watermarks(Operator& owner, Source* source, const EventTimeOptions& options) {
   const TaskContext& task = owner.task();
-  if (options.idle_after && !source && !task.batch)
-    fail("idle_after needs event time to be declared on the source, or on an operator that is chained to it");
+
   const std::size_t lead = std::clamp((1 << 20) / task.info.parallelism, 16 << 10, 128 << 10);
   state_ = std::make_unique<State>(owner, source, options, Wake(lead));
   if (source && !task.batch) source->listen(*this);
@@ -71,7 +78,7 @@ Watermarks::~Watermarks() = default;
 
 void Watermarks::start(int splits) {
   state_->splits = ProgressMerger(splits);
-  state_->quiet_since.resize(splits);
+  state_->silences.resize(splits);
 }
 
 void Watermarks::announce(std::size_t records) {
@@ -80,7 +87,8 @@ void Watermarks::announce(std::size_t records) {
   State& state = *state_;
   if (state.owner.task().batch) return;
   const int split = state.current();
-  state.quiet_since[split].reset();
+  state.silences[split] = {};
+  state.heard = true;
   state.splits.update(split, {of(split)});
   if (state.published.idle || state.unpublished_records >= records_per_watermark) publish();
   state.unpublished_records += records;
@@ -112,12 +120,20 @@ Time Watermarks::horizon() const {
 }
 
 Time Watermarks::tick(Time now) {
+  if (!state_->source && state_->owner.task().starved) after_read(0, Read::empty);
   publish();
   // The reads that the wake-up leads to will say when the next is needed.
   const Instant due = std::exchange(state_->next_idle, Instant::max());
   if (due == Instant::max()) return latest;
   return now + std::chrono::ceil<Duration>(due - state_->owner.task().clock.now()).count();
 }
+
+void Watermarks::before_read() {
+  state_->heard = false;
+  if (state_->options.idle_after) state_->read_started = state_->owner.task().clock.now();
+}
+
+bool Watermarks::wants_more_of_current() const { return state_->options.align && state_->heard; }
 
 void Watermarks::after_read(int split, Read outcome) {
   State& state = *state_;
@@ -127,11 +143,17 @@ void Watermarks::after_read(int split, Read outcome) {
     if (state.splits.merged().watermark == latest && state.published.watermark != latest)
       state.owner.outlet().advance({state.splits.furthest()});
   }
-  if (outcome != Read::empty) return;
+  if (outcome == Read::done || (outcome == Read::more && state.heard)) return;
   const Instant now = state.owner.task().clock.now();
-  const Instant since = *(state.quiet_since[split] = state.quiet_since[split].value_or(now));
+  Silence& silence = state.silences[split];
+  if (outcome == Read::empty) {
+    silence.empty_since = silence.empty_since.value_or(now);
+  } else if (state.read_started) {
+    silence.fruitless += now - *state.read_started;
+  }
   if (!state.options.idle_after) return;
-  const Duration left = *state.options.idle_after - std::chrono::floor<Duration>(now - since);
+  const auto silent = silence.empty_since ? now - *silence.empty_since : silence.fruitless;
+  const Duration left = *state.options.idle_after - std::chrono::floor<Duration>(silent);
   if (left > Duration(0)) {
     state.next_idle = std::min(state.next_idle, now + std::min<Duration>(left, std::chrono::hours(1)));
   } else {
@@ -147,7 +169,7 @@ bool Watermarks::must_wait() {
   if (!pace || !state.options.align) return false;
   const std::optional<int> slowest = state.splits.slowest();
   const Time reached = slowest ? state.splits.merged().watermark : latest;
-  const Pace::Position own{slowest && state.quiet_since[*slowest] ? latest : reached, reached};
+  const Pace::Position own{slowest && state.silences[*slowest].empty_since ? latest : reached, reached};
   const std::optional<Duration> drift = state.options.max_drift;
   const Pace::Position needed{state.wake.end(), drift && slowest ? earlier_by(reached, drift->count()) : earliest};
   if (state.cleared == std::pair(own, needed)) return false;

@@ -26,7 +26,7 @@ struct CollectionShape {
   using Parts = TypeList<Item>;
   static constexpr bool allocates = true;
 
-  static Schema schema() {
+  [[gnu::cold]] static Schema schema() {
     if constexpr (requires { typename T::mapped_type; }) {
       return {.kind = Schema::Kind::map, .parts = Shape<Item>::schema().parts};
     } else {

@@ -25,7 +25,7 @@ struct RecordShape<T, std::index_sequence<index...>> {
   using Parts = TypeList<Field<index>...>;
   static constexpr bool allocates = false;
 
-  static Schema schema() {
+  [[gnu::cold]] static Schema schema() {
     Schema schema{.parts = {Shape<Field<index>>::schema()...}};
     if constexpr (!TupleLike<T>) ((schema.parts[index].name = field_name<T, index>()), ...);
     return schema;
@@ -83,7 +83,7 @@ struct Shape<std::array<Item, size>, Form::record> {
   using Parts = TypeList<Item>;
   static constexpr bool allocates = false;
 
-  static Schema schema() { return {.parts = std::vector(size, Inner::schema())}; }
+  [[gnu::cold]] static Schema schema() { return {.parts = std::vector(size, Inner::schema())}; }
 
   static void encode(const T& items, ByteWriter& out) {
     for (const Item& item : items) Inner::encode(item, out);

@@ -17,7 +17,7 @@ struct Shape<T, Form::represented> {
   using Parts = TypeList<Representation>;
   static constexpr bool allocates = requires(const T& value) { Codec<T>::heap_bytes(value); };
 
-  static Schema schema() {
+  [[gnu::cold]] static Schema schema() {
     Schema schema = Inner::schema();
     if constexpr (requires { Codec<T>::annotate(schema); }) Codec<T>::annotate(schema);
     return schema;

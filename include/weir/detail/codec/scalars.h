@@ -12,7 +12,7 @@ struct Shape<T, Form::number> {
   using Parts = TypeList<>;
   static constexpr bool allocates = false;
 
-  static Schema schema() {
+  [[gnu::cold]] static Schema schema() {
     using enum Schema::Kind;
     if constexpr (std::same_as<T, bool>) return {.kind = boolean};
     const auto kind = std::floating_point<T> ? floating : std::is_signed_v<T> ? signed_integer : unsigned_integer;
@@ -67,7 +67,7 @@ struct Shape<T, Form::text> {
   using Parts = TypeList<>;
   static constexpr bool allocates = true;
 
-  static Schema schema() { return {.kind = Schema::Kind::text}; }
+  [[gnu::cold]] static Schema schema() { return {.kind = Schema::Kind::text}; }
 
   static void encode(std::string_view text, ByteWriter& out) {
     out.write_size(text.size());

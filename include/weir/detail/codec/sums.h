@@ -16,7 +16,7 @@ struct Shape<std::optional<Value>, Form::optional> {
   using Parts = TypeList<Value>;
   static constexpr bool allocates = false;
 
-  static Schema schema() { return {.kind = Schema::Kind::optional, .parts = {Inner::schema()}}; }
+  [[gnu::cold]] static Schema schema() { return {.kind = Schema::Kind::optional, .parts = {Inner::schema()}}; }
 
   static void encode(const T& value, ByteWriter& out) {
     out.write_size(value.has_value());
@@ -45,7 +45,9 @@ struct Shape<std::variant<Choices...>, Form::variant> {
   using Parts = TypeList<Choices...>;
   static constexpr bool allocates = false;
 
-  static Schema schema() { return {.kind = Schema::Kind::variant, .parts = {Shape<Choices>::schema()...}}; }
+  [[gnu::cold]] static Schema schema() {
+    return {.kind = Schema::Kind::variant, .parts = {Shape<Choices>::schema()...}};
+  }
 
   static void encode(const T& value, ByteWriter& out) {
     out.write_size(value.index());

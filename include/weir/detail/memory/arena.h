@@ -11,6 +11,11 @@ namespace weir::detail {
 /// Holds copies of text at fixed addresses until it is cleared.
 class Arena {
  public:
+  Arena();
+  Arena(Arena&&) noexcept;
+  Arena& operator=(Arena&&) noexcept;
+  ~Arena();
+
   std::string_view keep(std::string_view text);
 
   /// Sizes the first block.

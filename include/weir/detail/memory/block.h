@@ -6,18 +6,24 @@
 
 namespace weir::detail {
 
-struct FreeBlock {
-  /// The page that it is part of, if it came from a `Region`.
-  std::shared_ptr<void> page{};
-  std::align_val_t alignment{};
+/// Storage for a batch's records or text. Its members are out of line, since every element type would compile them
+/// again.
+class Block {
+ public:
+  Block() = default;
 
-  void operator()(void* block) const noexcept;
+  /// From the `Region` that this thread is in, or else from the heap.
+  Block(std::size_t bytes, std::size_t alignment);
+  Block(Block&& other) noexcept;
+  Block& operator=(Block&& other) noexcept;
+  ~Block();
+
+  void* get() const { return data_; }
+
+ private:
+  void* data_ = nullptr;
+  std::align_val_t alignment_{};
+  std::shared_ptr<void> page_;  // that it is part of, if it came from a region
 };
-
-/// Storage for a batch's records or text.
-using Block = std::unique_ptr<void, FreeBlock>;
-
-/// From the `Region` that this thread is in, or else from the heap.
-Block allocate_block(std::size_t bytes, std::size_t alignment);
 
 }  // namespace weir::detail

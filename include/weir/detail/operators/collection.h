@@ -12,30 +12,38 @@
 namespace weir::detail {
 
 /// Copy `i` of `n` reads the rows from `i * size / n`, as Spark slices a collection.
-template <class T>
-class CollectionSource final : public RangeSource {
+class AnyCollectionSource : public RangeSource {
  public:
-  CollectionSource(const Placement& placement, std::shared_ptr<const std::vector<T>> rows)
-      : RangeSource(placement, {share(rows->size(), placement.info.index, placement.info.parallelism)}),
-        rows_(std::move(rows)) {}
+  AnyCollectionSource(const Placement& placement, std::size_t size);
 
-  void trace(Origin& origin) override {
-    if (origin.row) origin.position = "element " + std::to_string(first_ + *origin.row) + " of the collection";
-  }
+  void trace(Origin& origin) final;
+  std::string name_of(int split) const final;
 
-  std::string name_of(int) const override { return "the collection"; }
+ protected:
+  /// Fills a batch with rows from the start of `range`.
+  virtual Batch& fill(const Range& range) = 0;
 
  private:
-  void read(Range& range, bool) override {
-    first_ = range.begin;
+  void read(Range& range, bool glance) final;
+
+  std::size_t first_ = 0;
+};
+
+template <class T>
+class CollectionSource final : public AnyCollectionSource {
+ public:
+  CollectionSource(const Placement& placement, std::shared_ptr<const std::vector<T>> rows)
+      : AnyCollectionSource(placement, rows->size()), rows_(std::move(rows)) {}
+
+ private:
+  Batch& fill(const Range& range) override {
     batch_.clear();
-    while (range.begin < range.end && batch_.make_room()) batch_.add(rows_->at(range.begin++));
-    outlet().emit(batch_);
+    for (std::size_t row = range.begin; row < range.end && batch_.make_room(); ++row) batch_.add(rows_->at(row));
+    return batch_;
   }
 
   std::shared_ptr<const std::vector<T>> rows_;
   BatchOf<T> batch_;
-  std::size_t first_ = 0;
 };
 
 template <class Items>

@@ -90,7 +90,7 @@ class KeyedTransform final : public StepOperator<Step, Out, Given>, public KeyBy
     const std::span<In> records = BatchOf<In>::from(batch).records();
     const Key* const* keys = finder_->find(records, *this);
     state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
-    if constexpr (StateUpkeep<State>::needs_clock()) upkeep_.set_clock(this->task().now());
+    if constexpr (StateUpkeep<State>::needs_clock()) this->task().now();
     this->run(records, batch.times, [=, this](std::size_t row) -> State& {
       State& state = state_.at(row, *keys[row]).second;
       upkeep_.refresh(state);
@@ -124,7 +124,7 @@ class KeyedTransform final : public StepOperator<Step, Out, Given>, public KeyBy
   }
   std::unique_ptr<KeyFinder<Key, In>> finder_;
   KeyedState<Key, State> state_;
-  StateUpkeep<State> upkeep_;
+  StateUpkeep<State> upkeep_{this->task().recently};
   std::size_t unsorted_ = 0;
 };
 

@@ -24,9 +24,6 @@ class KeyedOperator : public TimedOperator {
  public:
   using Entry = std::pair<Key, Timed<State>>;
 
-  explicit KeyedOperator(const Placement& placement, Drive drive = Drive::watermarks)
-      : TimedOperator(placement, drive), out_(*this), state_(placement.task.budget, placement.task.key_groups) {}
-
   void snapshot(SnapshotScope scope, Snapshot& snapshot) override { state_.snapshot(scope, snapshot); }
 
   void restore(std::span<const StatePiece> pieces) override {
@@ -57,14 +54,18 @@ class KeyedOperator : public TimedOperator {
     state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
     // All entries are found first, so that what each points to can be fetched ahead of its record.
     constexpr std::size_t lead = 12;
+    const bool streaming = !task().batch;
     numbers_.assign(records.size() + lead, 0);
     for (std::size_t row = 0; row < records.size(); ++row) numbers_[row] = state_.number_of(state_.at(row, *keys[row]));
+    in_batch_ = true;
     for_each_row(records.size(),
                  [&, this, entries = state_.entries().data(), numbers = numbers_.data()](std::size_t row) {
                    prefetch(entries[numbers[row + lead]]);
                    step(entries[numbers[row]], records[row], times ? times[row] : earliest);
                    out_.check_in();
+                   if (streaming) keep_up();
                  });
+    in_batch_ = false;
     settle();
   }
 
@@ -73,6 +74,11 @@ class KeyedOperator : public TimedOperator {
   OutputBuffer<Out> out_;
 
  private:
+  friend Self;
+
+  explicit KeyedOperator(const Placement& placement, Drive drive = Drive::watermarks)
+      : TimedOperator(placement, drive), out_(*this), state_(placement.task.budget, placement.task.key_groups) {}
+
   Self& self() { return static_cast<Self&>(*this); }
 
   void prefetch(const Entry& entry) {
@@ -100,7 +106,7 @@ class KeyedOperator : public TimedOperator {
 
   void settle() final {
     out_.drain();
-    if (state_.ledger().sweep_due(state_.size())) sweep();
+    if (!in_batch_ && state_.ledger().sweep_due(state_.size())) sweep();
     state_.settle(queue(TimeDomain::event).bytes() + queue(TimeDomain::processing).bytes());
   }
 
@@ -123,6 +129,7 @@ class KeyedOperator : public TimedOperator {
 
   KeyedState<Key, Timed<State>> state_;
   std::vector<std::uint32_t> numbers_;
+  bool in_batch_ = false;  // whose numbers a sweep would change
 };
 
 }  // namespace weir::detail

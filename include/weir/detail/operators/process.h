@@ -67,9 +67,13 @@ struct SecondPort<SharedSecond<Value, In, Given>> {
 
   void update(Batch& batch, Operator& caller) {
     const std::span<In> records = BatchOf<In>::from(batch).records();
-    caller.for_each_row(records.size(), [&](std::size_t row) {
-      std::invoke(*function, static_cast<Offer<Instance<Given>, In, Value>>(records[row]), shared);
-    });
+    constexpr bool fits = Accepts<Instance<Given>, In, Value> && !copies_second<Instance<Given>>;
+    static_assert(fits, "the update of a broadcast value or side input is a function of a record and a Value&");
+    if constexpr (fits) {
+      caller.for_each_row(records.size(), [&](std::size_t row) {
+        std::invoke(*function, static_cast<Offer<Instance<Given>, In, Value>>(records[row]), shared);
+      });
+    }
     // Measured each time the updates have grown by an eighth, since that walks the whole value.
     updates += records.size();
     if (updates < next_measure) return;
@@ -105,7 +109,7 @@ class KeyedProcess final : public KeyedOperator<KeyedProcess<Key, In, State, Emi
         second_(second, placement) {}
 
   void push(int port, Batch& batch) override {
-    upkeep_.set_clock(this->catch_up());
+    this->catch_up();
     if (port == 0) {
       take(batch, *finder_, *on_record_);
     } else if constexpr (is_instance<Second, KeyedSecond>) {
@@ -123,7 +127,7 @@ class KeyedProcess final : public KeyedOperator<KeyedProcess<Key, In, State, Emi
     if (timers.empty() || timers.first() > time) return rearm(entry);
     const Time due = timers.first();
     timers.erase(due);
-    if constexpr (StateUpkeep<State>::needs_clock()) upkeep_.set_clock(this->task().now());
+
     Timer timer{from_millis(due), domain};
     call(*on_timer_, entry, timer, domain == TimeDomain::event ? due : earliest);
   }
@@ -152,6 +156,8 @@ class KeyedProcess final : public KeyedOperator<KeyedProcess<Key, In, State, Emi
       static_assert(fits,
                     "process needs functions of a record (or a weir::Timer), any State&, any broadcast value, and a "
                     "weir::KeyedEmitter<Key, Out>&");
+      static_assert(std::same_as<State, Nothing> || !copies_second<Function>,
+                    "take the state by reference, or changes to it are lost");
       if constexpr (fits) function(static_cast<Offer<Function, Record, Arguments...>>(record), arguments...);
     };
     const auto with_rest = [&](auto&... own) {
@@ -187,7 +193,7 @@ class KeyedProcess final : public KeyedOperator<KeyedProcess<Key, In, State, Emi
   UserFunction<OnRecord> on_record_;
   UserFunction<OnTimer> on_timer_;
   SecondPort<Second> second_;
-  StateUpkeep<State> upkeep_;
+  StateUpkeep<State> upkeep_{this->task().recently};
 };
 
 /// A step whose function also gets a value that the second port updates.

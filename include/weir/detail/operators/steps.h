@@ -29,7 +29,8 @@ struct MapStep {
 
   template <class Out>
   static void apply(auto& function, OutputBuffer<Out>& out, auto& record, auto&... state) {
-    call_then(function, [&]<class Value>(Value&& value) { out.add(std::forward<Value>(value)); }, record, state...);
+    BatchOf<Out>& batch = out.with_room();
+    call_then(function, [&]<class Value>(Value&& value) { batch.add(std::forward<Value>(value)); }, record, state...);
   }
 };
 

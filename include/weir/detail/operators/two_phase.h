@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -30,7 +31,15 @@ class Prepared final : public Committer {
   }
 
   void abort() override {
-    for (const auto& [subtask, token] : std::exchange(tokens_, {})) std::invoke(abort_, token);
+    std::exception_ptr failure;
+    for (const auto& [subtask, token] : std::exchange(tokens_, {})) {
+      try {
+        std::invoke(abort_, token);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
   }
 
  private:

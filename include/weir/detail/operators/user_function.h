@@ -43,6 +43,14 @@ concept Accepts = std::is_invocable_v<Function&, Offer<Function, T, Rest...>, Re
 template <class Function, class T, class... Rest>
 using ResultOf = std::invoke_result_t<Function&, Offer<Function, T, Rest...>, Rest&...>;
 
+template <class Result, class First, class Second, class... Rest>
+std::is_object<Second> second_is_copied(const std::function<Result(First, Second, Rest...)>*);
+
+/// Whether its second parameter can be seen to be taken by value.
+template <class Function>
+concept copies_second =
+    decltype(second_is_copied(static_cast<decltype(std::function(std::declval<Function>()))*>(nullptr)))::value;
+
 /// Whether functions get a copy of each record, which costs nothing where they only read it, and spares a cache the
 /// copying of whole batches.
 template <class T>

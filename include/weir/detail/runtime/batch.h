@@ -29,7 +29,7 @@ RawRecords raw_records(std::span<T> records) {
 /// Records of one type, in order. The runtime moves batches about without knowing the type.
 class Batch {
  public:
-  virtual ~Batch() = default;
+  virtual ~Batch();
 
   virtual std::size_t size() const = 0;
 
@@ -44,6 +44,10 @@ class Batch {
 
   /// A timestamp for each record, or none at all.
   std::vector<Time> times;
+
+ protected:
+  void copy_times(const Batch& other);
+  void expect_times(const Batch& like, std::size_t count);
 };
 
 using BatchPtr = std::unique_ptr<Batch>;

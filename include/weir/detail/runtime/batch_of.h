@@ -91,6 +91,9 @@ class BatchOf final : public Batch {
     }
   }
 
+  /// The same, compiled once for all the places where a call does not matter.
+  [[gnu::noinline]] void move_in(T&& record) { add(std::move(record)); }
+
   /// Needs room. For a source whose buffer outlives the records, so that nothing is copied.
   void add_loan(std::string_view text)
     requires std::same_as<T, Text>
@@ -108,14 +111,14 @@ class BatchOf final : public Batch {
   void expect(const BatchOf& like) {
     reserve(std::min(like.size() + like.size() / 8 + 1, most_records()));
     arena_.expect(like.arena_.bytes());
-    if (!like.times.empty()) times.reserve(capacity_);
+    expect_times(like, capacity_);
     fixed_ = true;
   }
 
   /// Fills an empty batch with copies.
   void assign(const BatchOf& other) {
     reserve(other.size());
-    times = other.times;
+    copy_times(other);
     if constexpr (may_own_memory<T>()) {
       arena_.expect(other.arena_.bytes());
       for (const T& record : other.records()) add(record);
@@ -139,15 +142,14 @@ class BatchOf final : public Batch {
     begin_ = end_ = stop_ = nullptr;
     capacity_ = 0;
     arena_ = {};
-    times = std::vector<Time>();
   }
 
   BatchPtr take() override {
     auto taken = std::make_unique<BatchOf>();
-    taken->times = std::exchange(times, {});
+    taken->times.swap(times);
     if (on_loan_ || size() < capacity_ - capacity_ / 4) {
       taken->reserve(size());
-      for (T& record : records()) taken->add(std::move(record));
+      for (T& record : records()) taken->move_in(std::move(record));
     } else {
       taken->storage_ = std::move(storage_);
       taken->begin_ = std::exchange(begin_, nullptr);
@@ -183,8 +185,8 @@ class BatchOf final : public Batch {
     return true;
   }
 
-  void reallocate(std::size_t capacity) {
-    Block storage = allocate_block(capacity * sizeof(T), alignof(T));
+  [[gnu::noinline]] void reallocate(std::size_t capacity) {
+    Block storage(capacity * sizeof(T), alignof(T));
     T* fresh = static_cast<T*>(storage.get());
     T* fresh_end = std::uninitialized_move(begin_, end_, fresh);
     std::destroy(begin_, end_);

@@ -59,8 +59,13 @@ struct TaskContext {
   /// Operators look at it between records, so a slow function delays neither.
   std::atomic<bool> attention = false;
 
-  /// Processing time.
-  Time now() const;
+  /// Whether the tick at hand comes because the task has run out of input.
+  bool starved = false;
+
+  /// Processing time, as last read. A busy streaming task reads it every few milliseconds.
+  Time recently = earliest;
+
+  Time now();
 };
 
 /// Where one copy of an operator runs. Below a union, an RDD's partition is not its task's.

@@ -123,10 +123,15 @@ class OutputBuffer final : Buffered<T>, public AnyOutputBuffer {
 
   template <class Value>
   void add(Value&& value) {
+    with_room().add(std::forward<Value>(value));
+  }
+
+  /// For one record. Asking before it is worked out saves keeping that across a call.
+  BatchOf<T>& with_room() {
     while (!this->records.make_room()) [[unlikely]] {
       drain();
     }
-    this->records.add(std::forward<Value>(value));
+    return this->records;
   }
 
   /// For the records that are added from now on.

@@ -49,7 +49,7 @@ class RecordTypeOf final : public RecordType {
 
   bool try_decode_record(ByteReader& in, Batch& batch) const override {
     if (!BatchOf<T>::from(batch).make_room()) return false;
-    BatchOf<T>::from(batch).add(Shape<T>::decode(in));
+    BatchOf<T>::from(batch).move_in(Shape<T>::decode(in));
     return true;
   }
 

@@ -29,7 +29,8 @@ class Watermarks;
 class Source : public Operator {
  public:
   /// Splits that are level in time are read in order, or else in turns.
-  Source(const Placement& placement, bool in_turns) : Operator(placement), in_turns_(in_turns) {}
+  Source(const Placement& placement, bool in_turns);
+  ~Source() override;
 
   Poll poll() final;
   Time tick(Time now) override;
@@ -54,7 +55,7 @@ class Source : public Operator {
   void retry_after(Duration pause) { pause_ = pause; }
 
  private:
-  void enqueue(int split);
+  void enqueue(int split, Time not_before = earliest);
   void enqueue_resting();
 
   bool in_turns_;

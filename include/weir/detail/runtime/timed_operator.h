@@ -28,8 +28,15 @@ class TimedOperator : public Operator, public KeyByKey, protected TimerQueue::Re
   void end_keys() final;
 
  protected:
-  /// Call it before taking records: fires all that is due, and returns the processing time.
-  Time catch_up();
+  /// Call it before taking records: fires all that time has made due.
+  void catch_up();
+
+  /// Call it between records, so that a slow function does not hold up processing time.
+  void keep_up() {
+    if (task().recently != now_) [[unlikely]] {
+      follow_clock();
+    }
+  }
 
   /// Event time: everything up to here has fired.
   Time time() const { return time_; }
@@ -53,6 +60,7 @@ class TimedOperator : public Operator, public KeyByKey, protected TimerQueue::Re
   /// Returns whether more may be due.
   bool fire_round(TimeDomain domain, Time limit);
   void move_time(Time time);
+  void follow_clock();
   void run_out();
 
   Drive drive_;

@@ -45,7 +45,11 @@ class Watermarks {
 
   // For the source.
   void start(int splits);
+  void before_read();
   void after_read(int split, Read outcome);
+
+  /// Whether the split that was just read should go on while it is the slowest.
+  bool wants_more_of_current() const;
   Time of(int split) const;
   bool must_wait();
 

@@ -80,7 +80,7 @@ class HashTable {
     }
     if (numbers.empty()) return numbers;
     while (entries_.size() > kept) entries_.pop_back();
-    if (entries_.capacity() > 8 * kept + 4096UZ) entries_.shrink_to_fit();
+    if (entries_.capacity() > 8UZ * kept + 4096) entries_.shrink_to_fit();
     index_.renumber(numbers, kept);
     recount();
     return numbers;

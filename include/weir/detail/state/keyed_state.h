@@ -97,7 +97,7 @@ class KeyedState {
     add_key_groups(groups, snapshot);
   }
 
-  void restore(std::span<const StatePiece> pieces) {
+  [[gnu::cold]] void restore(std::span<const StatePiece> pieces) {
     for (const StatePiece& piece : pieces) {
       for (ByteReader in(piece.bytes); !in.at_end();) {
         Entry entry = Shape<Entry>::decode(in);

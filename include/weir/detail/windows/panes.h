@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
 #include "weir/detail/memory/pages.h"
 #include "weir/detail/windows/contents.h"
+#include "weir/detail/windows/gap_vector.h"
 #include "weir/triggers.h"
 
 namespace weir::detail {
@@ -14,6 +16,15 @@ template <class Trigger>
 struct Triggering {
   Trigger trigger;
   TimerSets timers{};
+
+  /// When the key's agenda has this window, in each time domain.
+  std::array<Time, 2> listed{earliest, earliest};
+};
+
+/// A window's first timer. A session may have grown since.
+struct Appointment {
+  Time time;
+  Span span;
 };
 
 /// Keeps a total for each window. `Trigger` is `Absent` for windows that fire by the watermark alone. See
@@ -22,6 +33,7 @@ template <class In, class Contents, class Kind, class Trigger>
 class Panes {
   using Total = Contents::Total;
   static constexpr bool by_watermark = std::same_as<Trigger, Absent>;
+  static constexpr bool merging = is_instance<Kind, Sessions>;
 
   struct Pane {
     Span span;
@@ -30,28 +42,35 @@ class Panes {
     std::conditional_t<by_watermark, Absent, Triggering<Trigger>> custom;
   };
 
- public:
-  struct State {
-    /// In order of their ends. Some at the front may have expired.
-    std::vector<Pane> panes{};
+  /// In order of their ends. Some at the front may have expired.
+  struct Plain {
+    GapVector<Pane> panes{};
   };
 
-  static void prefetch(const State& state) { prefetch_back(state.panes); }
+  struct WithAgendas {
+    GapVector<Pane> panes{};
+    std::array<std::vector<Appointment>, 2> agendas{};  // a heap for each time domain
+  };
+
+ public:
+  using State = std::conditional_t<by_watermark, Plain, WithAgendas>;
+
+  Panes(Contents& contents, Kind kind, Time lateness, Trigger trigger)
+      : contents_(contents), kind_(std::move(kind)), lateness_(lateness), trigger_(std::move(trigger)) {}
+
+  static void prefetch(const State& state) { prefetch_back(state.panes.items); }
 
   /// A window that has been purged, and whose trigger is as it started, is as good as none, unless it is a session.
-  bool is_spent(const State& state) const {
-    if constexpr (by_watermark || is_instance<Kind, Sessions>) {
-      return state.panes.empty();
+  bool is_spent(State& state) const {
+    if constexpr (by_watermark || merging) {
+      return state.panes.items.empty();
     } else {
-      return std::ranges::all_of(state.panes, [this](const Pane& pane) {
+      return std::ranges::all_of(state.panes.all(), [this](const Pane& pane) {
         return !pane.total && equal(pane.custom.trigger, trigger_) &&
                std::ranges::all_of(pane.custom.timers, &TimerSet::empty);
       });
     }
   }
-
-  Panes(Contents& contents, Kind kind, Time lateness, Trigger trigger)
-      : contents_(contents), kind_(std::move(kind)), lateness_(lateness), trigger_(std::move(trigger)) {}
 
   /// Returns false, and leaves the record, if no window takes it.
   bool add(State& state, In& record, Time time, std::uint64_t number, auto& host) {
@@ -63,9 +82,7 @@ class Panes {
       pane->ended = pane->span.last <= host.watermark();
       const Firing firing = pane->ended ? Firing::late : Firing::early;
       Verdict verdict = pane->ended && by_watermark ? Verdict::fire : Verdict::wait;
-      if constexpr (requires(TriggerContext context) {
-                      pane->custom.trigger.on_record(std::as_const(record), context);
-                    }) {
+      if constexpr (HearsRecords<Trigger, In>) {
         TriggerContext context = context_of(*pane, firing, time, host);
         verdict = pane->custom.trigger.on_record(std::as_const(record), context);
       }
@@ -73,75 +90,69 @@ class Panes {
       pane->total ? contents_.add(*pane->total, own, number) : void(pane->total = contents_.create(own, number));
       obey(verdict, *pane, firing, host);
       arm(*pane, host);
+      list_timers(state, *pane, host);
     });
     return taken;
   }
 
   void wake(State& state, Time time, TimeDomain domain, auto& host) {
-    std::vector<Pane>& panes = state.panes;
-    auto next = by_watermark ? first_reaching(panes, time) : panes.begin();
-    for (; next != panes.end() && (!by_watermark || next->span.last <= time); ++next) serve(*next, time, domain, host);
+    std::vector<Pane>& panes = state.panes.all();
+    if constexpr (!by_watermark) fire_timers(state, time, domain, host);
+    if (domain == TimeDomain::processing) return;
 
-    if (domain == TimeDomain::event) {
-      const auto live = first_live(panes, time);
-      for (auto spent = live; spent != panes.begin() && (--spent)->total;) spent->total.reset();
-      // Moving the rest up for each would take time by the square of their number.
-      if (!by_watermark || 2 * (live - panes.begin()) >= std::ssize(panes)) panes.erase(panes.begin(), live);
+    auto next = std::ranges::partition_point(panes, [=](const Pane& pane) { return pane.span.last < time; });
+    for (; next != panes.end() && next->span.last == time; ++next) {
+      if (!std::exchange(next->ended, true)) end(state, *next, host);
     }
-    if constexpr (by_watermark) {
-      for (const auto pane : {first_live(panes, time), first_reaching(panes, later_by(time, 1))}) {
-        if (pane != panes.end()) arm(*pane, host);
-      }
-    } else {
-      for (const Pane& pane : panes) arm(pane, host);
-    }
+    // After a timer that was set in the past, some of those have ended already.
+    next = std::ranges::partition_point(next, panes.end(), &Pane::ended);
+    if (next != panes.end()) arm(*next, host);
+
+    const auto live = std::ranges::partition_point(
+        panes.begin(), next, [=, this](const Pane& pane) { return expiry_of(pane.span) <= time; });
+    if (live != next) arm(*live, host);
+    for (auto spent = live; spent != panes.begin() && spent[-1].total; --spent) spent[-1].total.reset();
+    // Moving the rest up for each would take time by the square of their number.
+    if (2 * (live - panes.begin()) >= std::ssize(panes)) panes.erase(panes.begin(), live);
   }
 
  private:
   using Place = std::vector<Pane>::iterator;
 
-  static Place first_reaching(std::vector<Pane>& panes, Time time) {
-    return std::ranges::partition_point(panes, [=](const Pane& pane) { return pane.span.last < time; });
-  }
-
+  static std::pair<Time, Time> order_of(Span span) { return {span.last, merging ? 0 : span.start}; }
   Time expiry_of(Span span) const { return later_by(span.last, lateness_); }
 
-  Place first_live(std::vector<Pane>& panes, Time watermark) const {
-    return std::ranges::partition_point(panes,
-                                        [=, this](const Pane& pane) { return expiry_of(pane.span) <= watermark; });
+  static Place first_from(std::vector<Pane>& panes, Span span) {
+    return std::ranges::partition_point(panes, [=](const Pane& pane) { return order_of(pane.span) < order_of(span); });
   }
 
   /// Null if the window has expired.
-  Pane* pane_for(std::vector<Pane>& panes, Span span, Time watermark) {
-    if constexpr (is_instance<Kind, Sessions>) {
+  Pane* pane_for(GapVector<Pane>& all, Span span, Time watermark) {
+    if constexpr (merging) {
+      const Time end = later_by(span.last, 1);
+      std::vector<Pane>& panes = all.reveal([=](const Pane& pane) { return pane.span.start <= end; });
       const auto is_before = [&](const Pane& pane) {
         return later_by(pane.span.last, 1) < span.start || expiry_of(pane.span) <= watermark;
       };
       const auto place = std::ranges::partition_point(panes, is_before);
-      if (place == panes.end() || place->span.start > later_by(span.last, 1))
-        return open(panes, place, span, watermark);
+      if (place == panes.end() || place->span.start > end) return open(all, place, span, watermark);
       place->span = {std::min(place->span.start, span.start), std::max(place->span.last, span.last)};
-      while (place + 1 != panes.end() && place[1].span.start <= later_by(place->span.last, 1)) [[unlikely]] {
-        absorb(*place, place[1]);
-        panes.erase(place + 1);
+      auto after = place + 1;
+      for (; after != panes.end() && after->span.start <= end; ++after) absorb(*place, *after);
+      if (after != place + 1) [[unlikely]] {
+        panes.erase(place + 1, all.park_if_many(after));
       }
       return &*place;
     } else {
-      const auto order_of = [](Span of) { return std::pair(of.last, of.start); };
-      const auto place =
-          std::ranges::lower_bound(panes, order_of(span), {}, [&](const Pane& pane) { return order_of(pane.span); });
+      std::vector<Pane>& panes = all.reveal([=](const Pane& pane) { return order_of(pane.span) <= order_of(span); });
+      const auto place = first_from(panes, span);
       const bool exists = place != panes.end() && order_of(place->span) == order_of(span);
-      return exists && expiry_of(span) > watermark ? &*place : open(panes, place, span, watermark);
+      return exists && expiry_of(span) > watermark ? &*place : open(all, place, span, watermark);
     }
   }
 
-  Pane* open(std::vector<Pane>& panes, Place place, Span span, Time watermark) {
-    if (expiry_of(span) <= watermark) return nullptr;
-    if constexpr (by_watermark) {
-      return &*panes.insert(place, Pane{span, {}, false, {}});
-    } else {
-      return &*panes.insert(place, Pane{span, {}, false, {trigger_}});
-    }
+  Pane* open(GapVector<Pane>& panes, Place place, Span span, Time watermark) {
+    return expiry_of(span) <= watermark ? nullptr : &panes.insert(place, Pane{span, {}, false, {trigger_}});
   }
 
   void absorb(Pane& pane, Pane& next) {
@@ -156,27 +167,57 @@ class Panes {
     }
   }
 
-  /// Does what is due for one window.
-  void serve(Pane& pane, Time time, TimeDomain domain, auto& host) {
-    const bool ends = domain == TimeDomain::event && !pane.ended && pane.span.last <= time;
+  void end(State& state, Pane& pane, auto& host) {
     if constexpr (by_watermark) {
-      if (ends) obey(Verdict::fire, pane, Firing::on_time, host);
-    } else {
-      const Firing firing = ends ? Firing::on_time : pane.ended ? Firing::late : Firing::early;
-      Trigger& trigger = pane.custom.trigger;
-      TriggerContext context = context_of(pane, firing, time, host);
-      if (TimerSet& timers = pane.custom.timers[std::to_underlying(domain)];
-          !timers.empty() && timers.first() <= time) {
-        const Timer timer{from_millis(timers.first()), domain};
-        timers.erase(timers.first());
-        if constexpr (requires { trigger.on_timer(timer, context); })
-          obey(trigger.on_timer(timer, context), pane, firing, host);
-      }
-      if constexpr (requires { trigger.on_end(context); }) {
-        if (ends) obey(trigger.on_end(context), pane, firing, host);
+      obey(Verdict::fire, pane, Firing::on_time, host);
+    } else if constexpr (HearsEnd<Trigger>) {
+      TriggerContext context = context_of(pane, Firing::on_time, pane.span.last, host);
+      obey(pane.custom.trigger.on_end(context), pane, Firing::on_time, host);
+      list_timers(state, pane, host);
+    }
+  }
+
+  void list_timers(State& state, Pane& pane, auto& host) {
+    if constexpr (!by_watermark) {
+      for (const int domain : {0, 1}) {
+        const Time first = pane.custom.timers[domain].first();
+        Time& listed = pane.custom.listed[domain];
+        if (first == earliest || (listed != earliest && listed <= first)) continue;
+        state.agendas[domain].push_back({listed = first, pane.span});
+        std::ranges::push_heap(state.agendas[domain], std::greater{}, &Appointment::time);
+        host.wake_at(first, TimeDomain{domain});
       }
     }
-    pane.ended |= ends;
+  }
+
+  void fire_timers(State& state, Time time, TimeDomain domain, auto& host) {
+    std::vector<Appointment>& agenda = state.agendas[std::to_underlying(domain)];
+    while (!agenda.empty() && agenda.front().time <= time) {
+      std::ranges::pop_heap(agenda, std::greater{}, &Appointment::time);
+      const Appointment due = agenda.back();
+      agenda.pop_back();
+      const auto pane = first_from(state.panes.items, due.span);
+      if (pane == state.panes.items.end() || pane->custom.listed[std::to_underlying(domain)] != due.time) continue;
+      // A timer at the instant that its window expires still fires.
+      if (expiry_of(pane->span) > (domain == TimeDomain::event ? time - 1 : host.watermark()))
+        fire_timer(state, *pane, due.time, domain, host);
+    }
+    if (!agenda.empty()) host.wake_at(agenda.front().time, domain);
+  }
+
+  void fire_timer(State& state, Pane& pane, Time time, TimeDomain domain, auto& host) {
+    pane.custom.listed[std::to_underlying(domain)] = earliest;
+    if (TimerSet& timers = pane.custom.timers[std::to_underlying(domain)]; timers.first() == time) {
+      timers.erase(time);
+      if constexpr (HearsTimers<Trigger>) {
+        const Firing firing = pane.ended                                              ? Firing::late
+                              : domain == TimeDomain::event && pane.span.last == time ? Firing::on_time
+                                                                                      : Firing::early;
+        TriggerContext context = context_of(pane, firing, time, host);
+        obey(pane.custom.trigger.on_timer(Timer{from_millis(time), domain}, context), pane, firing, host);
+      }
+    }
+    list_timers(state, pane, host);
   }
 
   TriggerContext context_of(Pane& pane, Firing firing, Time time, auto& host) {
@@ -190,15 +231,7 @@ class Panes {
     if (verdict == Verdict::purge || verdict == Verdict::fire_and_purge) pane.total.reset();
   }
 
-  void arm(const Pane& pane, auto& host) const {
-    host.wake_at(pane.ended ? expiry_of(pane.span) : pane.span.last);
-    if constexpr (!by_watermark) {
-      for (const TimeDomain domain : {TimeDomain::event, TimeDomain::processing}) {
-        if (const TimerSet& timers = pane.custom.timers[std::to_underlying(domain)]; !timers.empty())
-          host.wake_at(timers.first(), domain);
-      }
-    }
-  }
+  void arm(const Pane& pane, auto& host) const { host.wake_at(pane.ended ? expiry_of(pane.span) : pane.span.last); }
 
   Contents& contents_;
   Kind kind_;

@@ -9,6 +9,7 @@
 #include "weir/codec.h"
 #include "weir/detail/memory/pages.h"
 #include "weir/detail/windows/contents.h"
+#include "weir/detail/windows/gap_vector.h"
 #include "weir/windows.h"
 
 namespace weir {
@@ -54,12 +55,12 @@ class Slices {
 
  public:
   struct State {
-    std::vector<Slice> slices{};
+    GapVector<Slice> slices{};
     RunsCache<Total> cache{};
   };
 
-  static void prefetch(const State& state) { prefetch_back(state.slices); }
-  static bool is_spent(const State& state) { return state.slices.empty(); }
+  static void prefetch(const State& state) { prefetch_back(state.slices.items); }
+  static bool is_spent(const State& state) { return state.slices.items.empty(); }
 
   Slices(Contents& contents, Grid grid, Time lateness, Absent)
       : contents_(contents), grid_(grid), lateness_(lateness) {}
@@ -76,24 +77,21 @@ class Slices {
   }
 
   void wake(State& state, Time time, TimeDomain, auto& host) {
-    std::vector<Slice>& slices = state.slices;
+    std::vector<Slice>& slices = state.slices.all();
     WideTime last = grid_.first_reaching(time);
-    auto first = first_from(slices, saturate(grid_.start_of(last)));
+    auto first = first_from(slices, grid_.start_of(last));
     while (first != slices.end()) {
       if (first->first > last) last = grid_.first_reaching(first->first);
       if (saturate(last) > time) break;
       fire(state, first, last, host);
       last += grid_.slide();
-      // Past the end of time a start cannot be saturated, or it would find the last slice again.
-      first = std::ranges::lower_bound(first, slices.end(), grid_.start_of(last), {},
-                                       [](const Slice& slice) { return WideTime{slice.first}; });
+      first = first_from(first, slices.end(), grid_.start_of(last));
     }
     const bool fires_again = first != slices.end();
     if (fires_again) host.wake_at(saturate(last));
 
     if (lateness_ > 0 && time < latest)
-      first =
-          first_from(slices, saturate(grid_.start_of(grid_.first_reaching(saturate(WideTime{time} - lateness_ + 1)))));
+      first = first_from(slices, grid_.start_of(grid_.first_reaching(saturate(WideTime{time} - lateness_ + 1))));
     if (first == slices.end()) return void(state = {});
     if (!fires_again) host.wake_at(expiry_of(slices.back().first));
     // No window looks at a slice that has expired, so those wait until there are enough to be worth moving the rest.
@@ -103,15 +101,23 @@ class Slices {
  private:
   using Place = std::vector<Slice>::iterator;
 
-  static Place first_from(std::vector<Slice>& slices, Time start) {
-    return std::ranges::lower_bound(slices, start, {}, &Slice::first);
+  /// The first slice from `place` on that starts at `start` or later. It is seldom far.
+  static Place first_from(Place place, Place end, WideTime start) {
+    for (int step = 0; step < 3; ++step, ++place) {
+      if (place == end || place->first >= start) return place;
+    }
+    return std::ranges::partition_point(place, end, [=](const Slice& slice) { return slice.first < start; });
+  }
+
+  static Place first_from(std::vector<Slice>& slices, WideTime start) {
+    return first_from(slices.begin(), slices.end(), start);
   }
   Time expiry_of(Time slice) const { return saturate(grid_.latest_holding(slice) + lateness_); }
 
   /// Returns whether it made a slice.
   bool put(State& state, In& record, Time time, std::uint64_t number) {
-    std::vector<Slice>& slices = state.slices;
     const Time start = grid_.slice_of(time);
+    std::vector<Slice>& slices = state.slices.reveal([=](const Slice& slice) { return slice.first <= start; });
     if (!slices.empty()) [[likely]] {
       // A busy key has every slice, so its place follows from the time.
       const double back = grid_.slices_between(start, slices.back().first);
@@ -124,7 +130,7 @@ class Slices {
     }
     const auto place = slices.empty() || slices.back().first < start ? slices.end() : first_from(slices, start);
     const bool is_new = place == slices.end() || place->first != start;
-    is_new ? void(slices.emplace(place, start, contents_.create(record, number)))
+    is_new ? void(state.slices.insert(place, {start, contents_.create(record, number)}))
            : contents_.add(place->second, record, number);
     return is_new;
   }
@@ -147,7 +153,8 @@ class Slices {
     for (WideTime last = std::min(latest_own, open - grid_.slide()); last >= time && last + lateness_ > watermark;
          last -= grid_.slide()) {
       const Span span = grid_.span_of(last);
-      fire_plainly(first_from(state.slices, span.start), state.slices.end(), span, Firing::late, host);
+      std::vector<Slice>& slices = state.slices.reveal([=](const Slice& slice) { return slice.first <= span.last; });
+      fire_plainly(first_from(slices, span.start), slices.end(), span, Firing::late, host);
     }
     return true;
   }
@@ -156,11 +163,11 @@ class Slices {
     constexpr std::ptrdiff_t few = 12;
     const Span span = grid_.span_of(last);
     if constexpr (Contents::compact) {
-      if (state.slices.end() - first > few && first[few].first <= span.last)
+      if (state.slices.items.end() - first > few && first[few].first <= span.last)
         return fire_from_runs(state, first, span, host);
       state.cache.runs.reset();
     }
-    fire_plainly(first, state.slices.end(), span, Firing::on_time, host);
+    fire_plainly(first, state.slices.items.end(), span, Firing::on_time, host);
   }
 
   void fire_plainly(Place first, Place end, Span span, Firing firing, auto& host) {
@@ -172,7 +179,7 @@ class Slices {
   }
 
   [[gnu::noinline]] void fire_from_runs(State& state, Place first, Span span, auto& host) {
-    std::vector<Slice>& slices = state.slices;
+    std::vector<Slice>& slices = state.slices.items;
     const auto end = std::ranges::upper_bound(first, slices.end(), span.last, {}, &Slice::first);
     auto& runs = state.cache.runs;
     Place unmerged;

@@ -52,14 +52,14 @@ class WindowOperator final : public KeyedOperator<WindowOperator<Step, Key, In, 
         function_(given, placement.info) {}
 
   void push(int, Batch& batch) override {
-    const Time now = std::max(this->catch_up(), later_by(this->time(), measure() == Measure::processing_time));
-    this->for_each_record(batch, *finder_, [=, this](Entry& entry, In& record, Time stamp) {
+    this->catch_up();
+    this->for_each_record(batch, *finder_, [this](Entry& entry, In& record, Time stamp) {
       auto& [windows, records] = entry.second.state;
       const std::uint64_t number = records++;
       Host host{*this, entry, this->time()};
       Time time = stamp;
       if (measure() != Measure::event_time || stamp == earliest) [[unlikely]] {
-        time = place_otherwise(stamp, now, number, host);
+        time = place_otherwise(stamp, number, host);
       }
       if (!store_.add(windows, record, time, number, host)) [[unlikely]] {
         if (later_by(time, settings_.lateness) <= host.watermark()) set_aside(record, time);
@@ -75,7 +75,7 @@ class WindowOperator final : public KeyedOperator<WindowOperator<Step, Key, In, 
 
   static void prefetch_from(const Numbered<typename Store::State>& state) { Store::prefetch(state.windows); }
 
-  bool is_spent(const Numbered<typename Store::State>& state) const {
+  bool is_spent(Numbered<typename Store::State>& state) const {
     if constexpr (std::same_as<Kind, Grid>) {
       if (measure() == Measure::count && state.records % settings_.kind.slide() != 0) return false;
     }
@@ -118,9 +118,9 @@ class WindowOperator final : public KeyedOperator<WindowOperator<Step, Key, In, 
   Measure measure() const { return settings_.kind.measure; }
 
   /// The time of a record for windows that do not go by its timestamp.
-  Time place_otherwise(Time stamp, Time now, std::uint64_t number, Host& host) const {
+  Time place_otherwise(Time stamp, std::uint64_t number, Host& host) const {
     if (measure() == Measure::event_time) refuse_unstamped();
-    if (measure() == Measure::processing_time) return now;
+    if (measure() == Measure::processing_time) return host.reached + 1;
     if (measure() == Measure::nothing) return stamp;
     host.reached = static_cast<Time>(number) - 1;
     return static_cast<Time>(number);
