@@ -11,6 +11,9 @@ Grid::Grid(Time size, Time slide, Time offset, Measure measure) : WindowKind(mea
   if (slide <= 0) fail("a window's slide must be positive, not ", slide);
   if (offset <= -slide || offset >= slide)
     fail("a window's offset must be less than its step of ", slide, " ms either way, not ", offset, " ms");
+  constexpr Time most_overlap = 10'000'000;
+  if (size / slide > most_overlap)
+    fail("a record would be in ", size / slide, " windows, but the limit is ", most_overlap, "; lengthen the slide");
   start_phase_ = phase(offset);
   last_phase_ = static_cast<Time>((WideTime{start_phase_} + size - 1) % slide);
   cut_ = size % slide;
