@@ -7,8 +7,8 @@ endif()
 
 add_custom_target(programs)
 foreach(example
-    enrichment fraud groupby interval_join join kmeans metering pagerank running_count session sessionise
-    socket_wordcount sort stage_cutting top_n window wordcount)
+    enrichment fraud groupby interval_join join kmeans metering pagerank profiles running_count session
+    sessionise socket_wordcount sort stage_cutting top_n window wordcount)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE weir::weir)
   add_dependencies(programs ${example})

@@ -18,7 +18,8 @@ need_packages() {
 
 # configure PRESET [CMAKE ARGUMENTS]...
 configure() {
-  need_packages ninja-build pkgconf libc6-dev liblz4-dev libhwy-dev libsimdjson-dev libxxhash-dev libcli11-dev nlohmann-json3-dev
+  need_packages ninja-build pkgconf libc6-dev liblz4-dev libhwy-dev libsimdjson-dev libxxhash-dev libcli11-dev nlohmann-json3-dev \
+    librocksdb-dev
   cmake --preset "$@" --log-level=WARNING >/dev/null
 }
 

@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(hwy REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(RocksDB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(weir_lz4 REQUIRED IMPORTED_TARGET GLOBAL liblz4)
 
@@ -18,7 +19,7 @@ target_sources(weir PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/incl
 target_compile_features(weir PUBLIC cxx_std_23)
 target_include_directories(weir PRIVATE . ${XXHASH_INCLUDE_DIR})
 target_link_libraries(weir PRIVATE
-  Threads::Threads hwy::hwy simdjson::simdjson PkgConfig::weir_lz4
+  Threads::Threads hwy::hwy simdjson::simdjson PkgConfig::weir_lz4 RocksDB::rocksdb
   $<BUILD_LOCAL_INTERFACE:CLI11::CLI11> $<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json>)
 set_target_properties(weir PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(weir PRIVATE -fno-semantic-interposition)

@@ -2,20 +2,23 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
-add_library(test_support STATIC support/events.cpp support/helpers.cpp support/process.cpp)
+add_library(test_support STATIC support/events.cpp support/helpers.cpp support/killing.cpp support/process.cpp
+                                support/recovery.cpp support/simulated_disk.cpp)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC weir::weir GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
   WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEIR_PROGRAMS_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-add_executable(stuck programs/stuck.cpp)
-target_link_libraries(stuck PRIVATE weir::weir)
+foreach(program stuck ticker)
+  add_executable(${program} programs/${program}.cpp)
+  target_link_libraries(${program} PRIVATE weir::weir)
+endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER sources EXCLUDE REGEX /compile/[^/]*$)
 add_executable(weir_tests ${sources})
 target_link_libraries(weir_tests PRIVATE test_support)
-add_dependencies(weir_tests programs stuck)
+add_dependencies(weir_tests programs stuck ticker)
 gtest_discover_tests(weir_tests DISCOVERY_MODE PRE_TEST)
 
 # These run the compiler, which no sanitizer would tell anything about.

@@ -44,4 +44,8 @@ void write_bids(const Settings& settings, LineWriter& out);
 /// `auction,seller,category,reserve,opened`, as disordered as the bids.
 void write_auctions(const Settings& settings, LineWriter& out);
 
+/// `user`: each of 40M once, and then 40M more visits, drawn evenly or by Zipf's law.
+void write_uniform_visits(const Settings& settings, LineWriter& out);
+void write_zipf_visits(const Settings& settings, LineWriter& out);
+
 }  // namespace bench

@@ -31,6 +31,8 @@ constexpr auto datasets = std::to_array<Dataset>({
     {"points", bench::write_points},
     {"bids", bench::write_bids},
     {"auctions", bench::write_auctions},
+    {"uniform_visits", bench::write_uniform_visits},
+    {"zipf_visits", bench::write_zipf_visits},
 });
 
 template <class Number>

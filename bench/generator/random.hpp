@@ -28,7 +28,7 @@ constexpr std::uint64_t scatter(std::uint64_t value, int bits, std::uint64_t see
 }
 
 /// Each dataset draws from a sequence of its own, so that it can be generated alone.
-enum class Sequence { text = 1, pairs, customers, orders, records, edges, points, bids, auctions };
+enum class Sequence { text = 1, pairs, customers, orders, records, edges, points, bids, auctions, visits };
 
 /// SplitMix64. The standard distributions would give different files with different libraries.
 class Random {

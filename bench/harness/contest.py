@@ -55,8 +55,11 @@ class Contest:
         for option, path in zip(("--input", "--input2"), self._inputs, strict=False):
             arguments += [option, path]
         arguments += ["--output", self._scratch.output, "--parallelism", str(self._options.parallelism)]
+        if self._workload.large_state:
+            arguments += ["--memory", "256MiB"]
         if self._workload.streaming and self._options.checkpoints:
-            arguments += ["--checkpoint-dir", self._scratch.checkpoints, "--checkpoint-interval", "1s"]
+            interval = "10s" if self._workload.large_state else "1s"
+            arguments += ["--checkpoint-dir", self._scratch.checkpoints, "--checkpoint-interval", interval]
         return arguments
 
     def _check_output(self) -> outputs.Summary:

@@ -9,7 +9,7 @@ from harness.cache import REPOSITORY
 from harness.console import BenchError, Command, call
 from harness.options import Options
 from harness.scratch import Scratch
-from harness.workloads import PEER_WORKLOADS, WEIR, WORKLOADS
+from harness.workloads import BATCH, PEER_WORKLOADS, STREAMING, WEIR, WORKLOADS
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Engine:
 def prepare_engines(options: Options, scratch: Scratch) -> list[Engine]:
     """The engines that have any of the chosen workloads, in running order."""
     weir = [_weir(options)] if WEIR in options.engines else []
-    chosen = list(weir[0].commands) if weir else options.workloads or list(WORKLOADS)
+    chosen = list(weir[0].commands) if weir else options.workloads or [*BATCH, *STREAMING]
     offered = {name: [each for each in PEER_WORKLOADS.get(name, ()) if each in chosen] for name in options.engines}
     peers = [_peer(name, workloads, options, scratch) for name, workloads in offered.items() if workloads]
     if not peers and not weir:
@@ -34,14 +34,15 @@ def _weir(options: Options) -> Engine:
     if not options.weir:
         call([REPOSITORY / "scripts" / "build"])
     folder = options.weir or REPOSITORY / "build" / "release" / "bin"
-    present = [name for name in WORKLOADS if (folder / name).is_file() and os.access(folder / name, os.X_OK)]
-    workloads = options.workloads or present
+    programs = {name: folder / workload.program for name, workload in WORKLOADS.items()}
+    present = [name for name, program in programs.items() if program.is_file() and os.access(program, os.X_OK)]
+    workloads = options.workloads or [name for name in present if not WORKLOADS[name].large_state]
     if missing := [name for name in workloads if name not in present]:
         raise BenchError(f"Weir has no program for {', '.join(missing)} in {folder}")
     if not workloads:
         raise BenchError(f"Weir has no programs in {folder}")
     version = "prebuilt" if options.weir else _revision()
-    return Engine(WEIR, version, {name: [folder / name] for name in workloads})
+    return Engine(WEIR, version, {name: [programs[name]] for name in workloads})
 
 
 def _revision() -> str:

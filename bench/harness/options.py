@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         "--workloads",
         type=_subset(list(WORKLOADS)),
         metavar="A,B",
-        help=f"of {', '.join(WORKLOADS)} (default: Weir's, or all without weir)",
+        help=f"of {', '.join(WORKLOADS)} (default: all but the profiles)",
     )
     add(
         "--engines",
@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--repeat", type=int, default=1, help="times are medians, and RSS is the maximum (default: 1)")
     add("--parallelism", type=int, default=2, help="threads per engine (default: 2)")
     add("--timeout", type=int, default=900, help="seconds per run (default: 900)")
-    add("--checkpoints", action=argparse.BooleanOptionalAction, default=False, help="each second in stream jobs")
+    add("--checkpoints", action=argparse.BooleanOptionalAction, default=True, help="in stream jobs (default: on)")
     add("--scratch", type=_path, default=CACHE / "bench", metavar="DIR", help="for inputs, outputs and logs")
     add("--json", type=_path, metavar="FILE", help="for the results (default: a new file in the scratch folder)")
     add("--java-home", type=_path, metavar="DIR", help="another JDK for Spark and Flink")

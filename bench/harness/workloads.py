@@ -1,4 +1,4 @@
-"""The ten workloads."""
+"""The workloads."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -18,6 +18,11 @@ class Workload:
     datasets: tuple[str, ...]
     comparison: Comparison = Comparison.ANY_ORDER
     streaming: bool = False
+    large_state: bool = False  # runs only by name, in a set budget
+
+    @property
+    def program(self) -> str:
+        return self.name.rpartition("_")[0] if self.large_state else self.name
 
 
 WORKLOADS = {
@@ -33,10 +38,13 @@ WORKLOADS = {
         Workload("window", ("bids",), streaming=True),
         Workload("session", ("bids",), streaming=True),
         Workload("interval_join", ("bids", "auctions"), streaming=True),
+        Workload("profiles_uniform", ("uniform_visits",), streaming=True, large_state=True),
+        Workload("profiles_zipf", ("zipf_visits",), streaming=True, large_state=True),
     )
 }
 BATCH = tuple(name for name, workload in WORKLOADS.items() if not workload.streaming)
-STREAMING = tuple(name for name, workload in WORKLOADS.items() if workload.streaming)
+STREAMING = tuple(name for name, workload in WORKLOADS.items() if workload.streaming and not workload.large_state)
+LARGE_STATE = tuple(name for name, workload in WORKLOADS.items() if workload.large_state)
 
 # In running order. The first engine that succeeds is the reference for the rest, so Weir comes after these.
 PEER_WORKLOADS = {
@@ -45,7 +53,7 @@ PEER_WORKLOADS = {
     "native": ("wordcount", "window"),
     "spark": BATCH,
     "spark-hand": ("wordcount", "join"),
-    "flink": ("wordcount", "groupby", "join", *STREAMING),
+    "flink": ("wordcount", "groupby", "join", *STREAMING, *LARGE_STATE),
     "flink-hand": ("window",),
 }
 WEIR = "weir"

@@ -36,7 +36,8 @@ class Context {
   /// Partition `i` of `n` holds the rows from `i * size / n`.
   template <std::ranges::input_range Range>
   [[nodiscard]] auto parallelize(Range&& rows, std::optional<int> partitions = {}, Site site = Site::current()) {
-    auto [make, bytes] = detail::collection_source(std::forward<Range>(rows));
+    auto [make, size] = detail::collection_source(std::forward<Range>(rows));
+    const auto bytes = static_cast<double>(size * sizeof(detail::ElementOf<Range>));
     return Dataset<detail::ElementOf<Range>>(dataset_source({"parallelize", site}, partitions, std::move(make), bytes));
   }
 
@@ -62,9 +63,9 @@ class Context {
   template <std::ranges::input_range Range>
   auto from_collection(Range&& rows, Site site = Site::current()) {
     using T = detail::ElementOf<Range>;
-    detail::Logic logic{.make = detail::collection_source(std::forward<Range>(rows)).first,
-                        .type = detail::record_type<T>()};
-    return Stream<T>(collection_stream(site, std::move(logic)));
+    auto [make, size] = detail::collection_source(std::forward<Range>(rows));
+    return Stream<T>(collection_stream(
+        site, detail::AnyCollectionSource::as_stream({std::move(make), detail::record_type<T>()}, size)));
   }
 
   template <class T>
@@ -111,6 +112,7 @@ class Context {
     if constexpr (fits && detail::require_encodable<Split>()) {
       auto shared = std::make_shared<const std::vector<Split>>(std::from_range, std::forward<Splits>(splits));
       logic.make = detail::factory<detail::UserSource<T, Split, Reader>>(std::move(shared), std::move(read), options);
+      logic.states = {{detail::StateKind::splits, schema_of<Split>}};
     }
     return Stream<T>(user_stream(site, std::move(logic), options));
   }
@@ -136,6 +138,14 @@ class Context {
 
   /// Makes the jobs that are running throw `Cancelled`, and says whether there were any. Any thread may call it.
   bool cancel();
+
+  /// Likewise, but a streaming job first takes a last checkpoint, or a savepoint if `Options::savepoint_dir` is set,
+  /// and then throws `Suspended`. This is what SIGTERM does under `weir::main`.
+  bool suspend();
+
+  /// Asks each streaming job for a savepoint in `Options::savepoint_dir`, and says whether there were any. The paths
+  /// are logged. This is what SIGUSR1 does.
+  bool take_savepoints();
 
   /// Computes a value that may differ between machines or runs, such as a time, a seed or a listing. Under a
   /// `DriverLog`, only the driver calls `compute`, and copies of the program get its result.

@@ -27,7 +27,8 @@ class JobError : public Error {
   std::string position_;
 };
 
-/// A failure that may pass, such as a time-out. A batch task that throws it is run again, up to four times in all.
+/// A failure that may pass, such as a time-out. A batch task that throws it is run again, up to four times in all,
+/// and a streaming job with checkpoints restarts from the last.
 class TransientError : public Error {
  public:
   using Error::Error;
@@ -37,6 +38,12 @@ class TransientError : public Error {
 class Cancelled : public Error {
  public:
   Cancelled() : Error("the job was cancelled") {}
+};
+
+/// The job was stopped by `Context::suspend` with input left. The message says where its state is.
+class Suspended : public Error {
+ public:
+  using Error::Error;
 };
 
 namespace detail {

@@ -14,6 +14,8 @@ struct FileStatus {
   enum class Kind { file, folder, other };
   Kind kind;
   std::uint64_t size;
+  /// Nanoseconds since 1970.
+  std::int64_t modified = 0;
 };
 
 class InputFile {
@@ -36,6 +38,12 @@ class OutputFile {
 
 /// One thread appends while any may read what is already there.
 class TemporaryFile : public InputFile, public OutputFile {};
+
+/// Held until it is destroyed or its process dies.
+class FolderLock {
+ public:
+  virtual ~FolderLock() = default;
+};
 
 /// The engine's only way to files. Any thread may call it. A failure throws an `Error` that names the path.
 class FileSystem {
@@ -64,6 +72,14 @@ class FileSystem {
 
   /// Removes a file, or a folder with all that it holds. A missing path is no error.
   virtual void remove(const std::string& path) = 0;
+
+  virtual void truncate(const std::string& path, std::uint64_t size) = 0;
+
+  /// Makes a file's bytes, or the names in a folder, outlast a loss of power.
+  virtual void sync(const std::string& path) = 0;
+
+  /// Null if another holds it.
+  virtual std::unique_ptr<FolderLock> lock(const std::string& folder) = 0;
 };
 
 std::shared_ptr<FileSystem> local_file_system();

@@ -38,7 +38,7 @@ struct Program {
   Options options{};
 };
 
-/// Owns the process: reads the command line, cancels on SIGINT and SIGTERM, runs `body` and reports its failure in one
+/// Owns the process: reads the command line, suspends on SIGINT and SIGTERM, runs `body` and reports its failure in one
 /// line. Returns the exit status: 0, 1 for a failure, 2 for a wrong command line, and 128 plus a signal's number.
 int main(int argc, char** argv, Program program, const std::function<void(Context&)>& body);
 

@@ -40,8 +40,24 @@ struct OperatorMetrics {
   Duration largest_jump{};
 };
 
+/// Savepoints count too.
+struct CheckpointMetrics {
+  std::uint64_t completed = 0;
+  Duration last_duration{};
+  /// What the last one added.
+  std::uint64_t last_bytes = 0;
+
+  /// The subtask that the one in progress is waiting for, or else the last that the last one waited for.
+  bool in_progress = false;
+  std::string slowest_task{};
+
+  /// After failures that may pass.
+  std::uint64_t restarts = 0;
+};
+
 struct JobMetrics {
-  std::vector<OperatorMetrics> operators;
+  std::vector<OperatorMetrics> operators{};
+  CheckpointMetrics checkpoints{};
 
   /// The first with this name, which may leave out "Source: " or "Sink: ". Throws if there is none.
   const OperatorMetrics& operator[](std::string_view name) const;

@@ -1,20 +1,23 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "weir/job_report.h"
+#include "weir/time.h"
 
 namespace weir {
 
 class Clock;
 class FileSystem;
 
-/// How a `Stream` job runs. `automatic` is `batch` when every source is bounded, and `streaming` otherwise.
+/// How a `Stream` job runs. `automatic` is `batch` when every source is bounded and no state is saved or restored.
 enum class Mode { streaming, batch, automatic };
 
 enum class ExplainFormat { text, json, dot, trace };
@@ -33,6 +36,34 @@ class DriverLog {
   virtual std::optional<std::string> replay() = 0;
 
   virtual void record(std::string_view entry) = 0;
+};
+
+struct CheckpointOptions {
+  /// Empty means no checkpoints. The same program, run again, resumes from the newest in it.
+  std::string dir{};
+  Duration interval = std::chrono::seconds(10);
+  int kept = 3;
+};
+
+struct RestoreOptions {
+  /// A savepoint or checkpoint to start from, unless the run has gone on from there in its own checkpoint folder.
+  std::string path{};
+
+  /// The ids of saved states to leave behind.
+  std::vector<std::string> drop{};
+
+  /// Goes on after a drained stop, and with input files whose times have changed.
+  bool force = false;
+
+  /// If set, the first stream job reads the state, throws `Explained`, and touches no sink.
+  bool check = false;
+};
+
+/// For a `TransientError` in a job with checkpoints. The delay doubles each time.
+struct RestartOptions {
+  int attempts = 10;
+  Duration first_delay{100};
+  Duration longest_delay = std::chrono::seconds(10);
 };
 
 struct Options {
@@ -55,6 +86,14 @@ struct Options {
 
   bool chaining = true;
 
+  CheckpointOptions checkpoint{};
+  RestoreOptions restore{};
+  RestartOptions restart{};
+
+  /// For `Context::suspend` and `Context::take_savepoints`: where savepoints go, and whether to drain.
+  std::string savepoint_dir{};
+  bool drain = false;
+
   /// If set, the first job throws `Explained` instead of running.
   std::optional<ExplainFormat> explain{};
 
@@ -74,6 +113,13 @@ struct Options {
 /// Thrown under `Options::explain`. It is no `std::exception`, so that a job's own handlers let it through.
 struct Explained {
   std::string plan;
+};
+
+/// When a streaming job's sink closes a file, so that it can be committed.
+struct RollOptions {
+  std::uint64_t size = 128 << 20;
+  /// From its first record.
+  Duration age = std::chrono::minutes(1);
 };
 
 /// How a text source treats the bytes that it reads.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weir/codec.h"
+#include "weir/detail/state/patches.h"
 #include "weir/time.h"
 
 /// A key's state is any type that Weir can encode. These may be its fields, and add a time to live: an
@@ -24,7 +25,19 @@ namespace weir {
 namespace detail {
 
 /// Processing time, for the function that this thread is running.
-inline thread_local Time state_clock = 0;
+inline thread_local Time state_clock = earliest;
+
+/// Elsewhere, as in a seed, it is the system's time.
+inline Time state_time() {
+  return state_clock != earliest ? state_clock
+                                 : to_millis(std::chrono::floor<Duration>(std::chrono::system_clock::now()));
+}
+
+template <class T>
+struct Stamped {
+  T value;
+  Time written;
+};
 
 template <class State>
 class StateUpkeep;
@@ -54,11 +67,11 @@ class ValueState : public detail::StateField {
   bool empty() const { return !stored_; }
 
   /// Throws `std::bad_optional_access` if there is none.
-  const T& operator*() const { return stored_.value().first; }
+  const T& operator*() const { return stored_.value().value; }
   const T* operator->() const { return &**this; }
-  T value_or(T otherwise) const { return stored_ ? stored_->first : std::move(otherwise); }
+  T value_or(T otherwise) const { return stored_ ? stored_->value : std::move(otherwise); }
 
-  void set(T value) { stored_.emplace(std::move(value), detail::state_clock); }
+  void set(T value) { stored_.emplace(std::move(value), detail::state_time()); }
   void clear() { stored_.reset(); }
 
  private:
@@ -67,10 +80,10 @@ class ValueState : public detail::StateField {
   friend class detail::StateUpkeep;
 
   void expire(detail::Time written_by) {
-    if (stored_ && stored_->second <= written_by) clear();
+    if (stored_ && stored_->written <= written_by) clear();
   }
 
-  std::optional<std::pair<T, detail::Time>> stored_;
+  std::optional<detail::Stamped<T>> stored_;
 };
 
 /// Values in the order that they were added.
@@ -87,23 +100,48 @@ class ListState : public detail::StateField {
 
   void add(T value) {
     items_.push_back(std::move(value));
-    written_.push_back(detail::state_clock);
+    written_.push_back(detail::state_time());
   }
 
   void clear() { *this = {}; }
 
  private:
   friend Codec<ListState>;
+  friend detail::Patches;
   template <class>
   friend class detail::StateUpkeep;
 
   void expire(detail::Time written_by) {
-    while (expired_ < written_.size() && written_[expired_] <= written_by) ++expired_;
+    for (; expired_ < written_.size() && written_[expired_] <= written_by; ++expired_) {
+      if (log_ && log_->dropped < log_->saved) ++log_->dropped;
+    }
     if (expired_ <= items_.size() / 2) return;
     items_.erase(items_.begin(), begin());
     written_.erase(written_.begin(), written_.begin() + static_cast<std::ptrdiff_t>(std::exchange(expired_, 0)));
   }
 
+  struct Log {
+    std::size_t saved;
+    std::size_t dropped = 0;
+  };
+
+  void start_log() { log_.restart(size(), {size()}); }
+
+  void write_patch(detail::ByteWriter& out) const {
+    out.write_size(log_->dropped);
+    detail::Shape<Stored>::encode(stored_from(log_->saved - log_->dropped), out);
+  }
+
+  using Stored = std::vector<detail::Stamped<T>>;
+
+  Stored stored_from(std::size_t index) const {
+    Stored stored;
+    stored.reserve(size() - index);
+    for (index += expired_; index < items_.size(); ++index) stored.emplace_back(items_[index], written_[index]);
+    return stored;
+  }
+
+  detail::ChangeLog<Log> log_;
   std::vector<T> items_;
   std::vector<detail::Time> written_;
   std::size_t expired_ = 0;
@@ -122,7 +160,7 @@ class MapState : public detail::StateField {
   /// Null if there is none.
   const Value* find(const Key& key) const {
     const auto found = items_.find(key);
-    return found == items_.end() ? nullptr : &found->second.first;
+    return found == items_.end() ? nullptr : &found->second.value;
   }
 
   Value value_or(const Key& key, Value otherwise) const {
@@ -133,19 +171,21 @@ class MapState : public detail::StateField {
   /// A range of pairs of a key and its value.
   auto entries() const {
     return std::views::transform(
-        items_, [](const auto& item) { return std::pair<const Key&, const Value&>(item.first, item.second.first); });
+        items_, [](const auto& item) { return std::pair<const Key&, const Value&>(item.first, item.second.value); });
   }
 
   void set(Key key, Value value) {
+    const detail::Time now = detail::state_time();
     if (!by_age_.empty()) erase(key);
-    if (!by_age_.empty()) by_age_.emplace(detail::state_clock, key);
-    items_.insert_or_assign(std::move(key), std::pair(std::move(value), detail::state_clock));
+    if (!by_age_.empty()) by_age_.emplace(now, key);
+    note(items_.insert_or_assign(std::move(key), detail::Stamped<Value>{std::move(value), now}).first->first);
   }
 
   void erase(const Key& key) {
     const auto found = items_.find(key);
     if (found == items_.end()) return;
-    if (!by_age_.empty()) by_age_.erase({found->second.second, key});
+    if (!by_age_.empty()) by_age_.erase({found->second.written, key});
+    note(found->first);
     items_.erase(found);
   }
 
@@ -153,7 +193,7 @@ class MapState : public detail::StateField {
   template <class IsDone>
   void erase_if(IsDone is_done) {
     for (auto next = items_.begin(); next != items_.end();) {
-      if (const auto& [key, stored] = *next++; is_done(key, stored.first)) erase(key);
+      if (const auto& [key, stored] = *next++; is_done(key, stored.value)) erase(key);
     }
   }
 
@@ -161,25 +201,44 @@ class MapState : public detail::StateField {
 
  private:
   friend Codec<MapState>;
+  friend detail::Patches;
   template <class>
   friend class detail::StateUpkeep;
 
   void expire(detail::Time written_by) {
     if (by_age_.empty()) {
-      for (const auto& [key, stored] : items_) by_age_.emplace(stored.second, key);
+      for (const auto& [key, stored] : items_) by_age_.emplace(stored.written, key);
     }
-    while (!by_age_.empty() && by_age_.begin()->first <= written_by)
-      items_.erase(by_age_.extract(by_age_.begin()).value().second);
+    while (!by_age_.empty() && by_age_.begin()->first <= written_by) erase(Key(by_age_.begin()->second));
   }
 
-  std::map<Key, std::pair<Value, detail::Time>, Less> items_;
+  /// The keys that have been set or erased.
+  using Log = std::set<Key, Less>;
+
+  void start_log() { log_.restart(size(), {}); }
+
+  void note(const Key& key) {
+    if (log_) log_->size() > size() / 2 ? log_.reset() : void(log_->insert(key));
+  }
+
+  void write_patch(detail::ByteWriter& out) const {
+    detail::Shape<Log>::encode(*log_, out);
+    out.write_size(std::ranges::count_if(*log_, [this](const Key& key) { return contains(key); }));
+    for (const Key& key : *log_) {
+      if (const auto found = items_.find(key); found != items_.end())
+        detail::Shape<typename decltype(items_)::value_type>::encode(*found, out);
+    }
+  }
+
+  detail::ChangeLog<Log> log_;
+  std::map<Key, detail::Stamped<Value>, Less> items_;
   std::set<std::pair<detail::Time, Key>, Less> by_age_;  // of all items, or of none until some could expire
 };
 
 template <class T>
 struct Codec<ValueState<T>> {
   static const auto& to(const ValueState<T>& state) { return state.stored_; }
-  static ValueState<T> from(std::optional<std::pair<T, detail::Time>> stored) {
+  static ValueState<T> from(std::optional<detail::Stamped<T>> stored) {
     ValueState<T> state;
     state.stored_ = std::move(stored);
     return state;
@@ -188,17 +247,22 @@ struct Codec<ValueState<T>> {
 
 template <class T>
 struct Codec<ListState<T>> {
-  using Stored = std::pair<std::vector<T>, std::vector<detail::Time>>;
+  static constexpr bool tracked = true;
 
-  static Stored to(const ListState<T>& state) {
-    return {{state.begin(), state.end()},
-            {state.written_.begin() + static_cast<std::ptrdiff_t>(state.expired_), state.written_.end()}};
-  }
-  static ListState<T> from(Stored stored) {
+  static void annotate(Schema& schema) { schema.meaning = Schema::Meaning::tracked; }
+  static auto to(const ListState<T>& state) { return state.stored_from(0); }
+
+  static ListState<T> from(ListState<T>::Stored stored) {
     ListState<T> state;
-    std::tie(state.items_, state.written_) = std::move(stored);
+    state.items_.reserve(stored.size());
+    state.written_.reserve(stored.size());
+    for (auto& [value, written] : stored) {
+      state.items_.push_back(std::move(value));
+      state.written_.push_back(written);
+    }
     return state;
   }
+
   static std::size_t heap_bytes(const ListState<T>& state) {
     return detail::heap_bytes(state.items_) + detail::heap_bytes(state.written_);
   }
@@ -207,6 +271,9 @@ struct Codec<ListState<T>> {
 template <class Key, class Value>
 struct Codec<MapState<Key, Value>> {
   using State = MapState<Key, Value>;
+  static constexpr bool tracked = true;
+
+  static void annotate(Schema& schema) { schema.meaning = Schema::Meaning::tracked; }
 
   static const auto& to(const State& state) { return state.items_; }
   static State from(decltype(State::items_) items) {

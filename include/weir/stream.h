@@ -17,8 +17,6 @@
 
 namespace weir {
 
-template <class T>
-class Dataset;
 template <class First, class Second>
 class ConnectedStreams;
 template <class T, class Second>
@@ -104,7 +102,9 @@ class Stream : public Configurable {
     constexpr bool fits = std::invocable<detail::Instance<Start>&, const T&, Reply<Out>>;
     static_assert(fits, "async_map needs a function of a const element and a weir::Reply<Out>");
     detail::check(options);
-    detail::Logic logic{.type = detail::record_type<Out>(), .delays_records = true};
+    detail::Logic logic{.type = detail::record_type<Out>(),
+                        .delays_records = true,
+                        .states = {{detail::StateKind::lookups, schema_of<T>}}};
     if constexpr (fits)
       logic.make =
           detail::factory<detail::AsyncMap<T, Out, Start, OnTimeout>>(std::move(start), options, std::move(on_timeout));
@@ -208,22 +208,25 @@ class Stream : public Configurable {
   /// Calls `function` with each record. Subtasks run side by side, so guard what their copies share.
   template <class Function>
   Sink sink(Function function, Site site = Site::current()) const {
-    return Sink(node().sink("Function", site, {.make = detail::transform<detail::SinkStep, T>(std::move(function))}));
+    return Sink(node().sink("Function", site,
+                            {.make = detail::transform<detail::SinkStep, T>(std::move(function)),
+                             .states = detail::own_states<Function>()}));
   }
 
-  /// A sink in two phases. `writer` is a function with a member `prepare()`, which is called after its last record,
-  /// makes
-  /// them safe but not yet visible, and returns a token. Once the whole job has succeeded, `commit` gets each subtask's
-  /// token; if it fails, `abort` does.
+  /// A sink in two phases. `writer` is a function with a member `prepare()`, which makes its records so far safe but
+  /// not yet visible, and returns a token. That is called at each checkpoint and after the last record. Once the
+  /// checkpoint or the job has succeeded, `commit` gets the token, and again after a restore; otherwise `abort` does.
   template <class Writer, class Commit, class Abort>
   Sink two_phase_sink(Writer writer, Commit commit, Abort abort, Site site = Site::current()) const {
     using Token = detail::Owned<decltype(std::declval<detail::Instance<Writer>&>().prepare())>;
     detail::Logic logic;
     if constexpr (detail::Planned<detail::SinkStep, T, Writer>::valid && detail::require_encodable<Token>()) {
-      using Tokens = detail::Prepared<Token, Commit, Abort>;
-      const auto tokens = std::make_shared<Tokens>(std::move(commit), std::move(abort));
-      logic = {.make = detail::factory<detail::TwoPhaseSink<T, Writer, Tokens>>(std::move(writer), tokens),
-               .committer = tokens};
+      const auto prepared = std::make_shared<detail::Prepared>(detail::on_token<Token>(std::move(commit)),
+                                                               detail::on_token<Token>(std::move(abort)));
+      logic = {.make = detail::factory<detail::TwoPhaseSink<T, Writer, Token>>(std::move(writer), prepared),
+               .committer = prepared,
+               .states = detail::own_states<Writer>()};
+      logic.states.push_back({detail::StateKind::commits, schema_of<Token>});
     }
     return Sink(node().sink("Two-phase", site, std::move(logic)));
   }
@@ -231,17 +234,18 @@ class Stream : public Configurable {
   /// Writes each record as a line of standard output, at once.
   Sink print(Site site = Site::current()) const { return Sink(node().print(site, detail::line_format<T>())); }
 
-  /// Writes each record as a line, in one `part-*` file per subtask. The folder must be new or empty. The files appear,
-  /// and then `_SUCCESS`, when the job has ended well; one that fails or is cancelled leaves nothing.
-  Sink write_text(const std::string& folder, Site site = Site::current()) const {
-    return Sink(node().write("Text files", site, folder, detail::line_format<T>()));
+  /// Writes each record as a line, in `part-*` files, exactly once. The folder must be new or empty, unless the job is
+  /// resumed. docs/checkpoints.md says when the files appear. `_SUCCESS` follows when the job has ended well.
+  Sink write_text(const std::string& folder, const RollOptions& roll = {}, Site site = Site::current()) const {
+    return Sink(node().write("Text files", site, folder, detail::line_format<T>(), "", roll));
   }
 
   /// Likewise, with a column for each field.
-  Sink write_csv(const std::string& folder, CsvOptions options = {}, Site site = Site::current()) const {
+  Sink write_csv(const std::string& folder, CsvOptions options = {}, const RollOptions& roll = {},
+                 Site site = Site::current()) const {
     if constexpr (detail::require_csv_row<T>()) {
       return Sink(node().write("CSV files", site, folder, detail::csv_format<T>(options),
-                               detail::csv_header(schema_of<T>(), options)));
+                               detail::csv_header(schema_of<T>(), options), roll));
     } else {
       return Sink(node());
     }
@@ -261,7 +265,9 @@ class Stream : public Configurable {
   template <class Step, class Function>
   auto apply(std::string name, Function function, Site site) const {
     using Out = detail::Planned<Step, T, Function>::Out;
-    detail::Logic logic{.make = detail::transform<Step, T>(std::move(function)), .type = detail::record_type<Out>()};
+    detail::Logic logic{.make = detail::transform<Step, T>(std::move(function)),
+                        .type = detail::record_type<Out>(),
+                        .states = detail::own_states<Function>()};
     return detail::results_of<Function, T, Out>(node().apply(std::move(name), site, std::move(logic)), site);
   }
 

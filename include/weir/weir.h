@@ -16,6 +16,7 @@
 #include "weir/options.h"
 #include "weir/partitioner.h"
 #include "weir/print.h"
+#include "weir/savepoint.h"
 #include "weir/shared.h"
 #include "weir/state.h"
 #include "weir/stream.h"

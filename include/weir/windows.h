@@ -43,6 +43,9 @@ class WindowKind {
     return self;
   }
 
+  /// What the windows that a checkpoint holds depend on.
+  std::string layout() const;
+
   Measure measure;
 };
 
@@ -51,6 +54,7 @@ class Grid : public WindowKind {
  public:
   Grid(Time size, Time slide, Time offset, Measure measure);
 
+  std::string layout() const;
   Time size() const { return size_; }
   Time slide() const { return slide_; }
 
@@ -104,6 +108,8 @@ class Sessions : public WindowKind {
  public:
   explicit Sessions(Gap gap) : gap_(std::move(gap)) {}
 
+  std::string layout() const { return "session " + WindowKind::layout(); }
+
   void for_each_window(const auto& record, Time time, auto use) {
     const Duration gap = std::invoke(gap_, record);
     if (gap <= Duration(0)) refuse_gap(gap);
@@ -129,6 +135,8 @@ namespace detail {
 class Calendar : public WindowKind {
  public:
   Calendar(CalendarUnit unit, std::string_view zone);
+
+  std::string layout() const;
 
   void for_each_window(const auto&, Time time, auto use) {
     if (time < recent_.start || time > recent_.last) recent_ = window_of(time);

@@ -21,9 +21,7 @@ detail::Listing list_on_driver(Engine& engine, const std::string& path) {
 }
 
 plan::Transformation source_step(std::string name, detail::Site site) {
-  plan::Transformation step{{.name = std::move(name), .site = site}, plan::Transformation::Kind::source};
-  step.needs.state = true;
-  return step;
+  return {{.name = std::move(name), .site = site}, plan::Transformation::Kind::source};
 }
 
 /// A source with one reader, no end, and no position to go back to.
@@ -53,15 +51,16 @@ detail::DatasetNode file_dataset(const EnginePtr& engine, detail::Call call, con
   const std::uint64_t bytes = detail::total_size(listing);
   const int width = engine->parallelism();
   const auto rounds = static_cast<int>(bytes / largest_partition / width + 1);
-  auto make = detail::file_source(std::move(listing), detail::Dealing::stretches, options, std::move(parser));
+  auto make = detail::file_dataset_source(std::move(listing), options, std::move(parser));
   return source_of(engine, std::move(call), partitions.value_or(rounds * width), std::move(make),
                    static_cast<double>(bytes));
 }
 
 detail::StreamNode file_stream(const EnginePtr& engine, plan::Transformation step, const std::string& path,
                                TextOptions options, detail::LineParserFactory parser, const detail::RecordType* type) {
-  auto make = detail::file_source(list_on_driver(*engine, path), detail::Dealing::turns, options, std::move(parser));
-  return {engine, engine->record(std::move(step), {std::move(make), type})};
+  detail::Logic logic = detail::file_stream_source(engine->options().file_system, list_on_driver(*engine, path),
+                                                   options, std::move(parser), type);
+  return {engine, engine->record(std::move(step), std::move(logic))};
 }
 
 }  // namespace
@@ -100,6 +99,7 @@ Stream<Text> Context::socket_text(std::string host, int port, std::string delimi
 detail::StreamNode Context::socket_source(std::string host, int port, std::string delimiter, TextOptions options,
                                           Site site, detail::Logic logic) {
   logic.make = detail::socket_source(std::move(host), port, std::move(delimiter), options);
+  logic.replay = detail::Logic::Replay::never;
   return {engine_, engine_->record(live_step("Socket", site), std::move(logic))};
 }
 
@@ -119,6 +119,8 @@ detail::StreamNode Context::user_stream(Site site, detail::Logic logic, const So
 JobMetrics Context::execute(const std::string& job_name) { return engine_->execute(job_name).metrics; }
 std::string Context::explain(ExplainFormat format) const { return engine_->explain("Stream job", format); }
 bool Context::cancel() { return engine_->cancel(); }
+bool Context::suspend() { return engine_->suspend(); }
+bool Context::take_savepoints() { return engine_->take_savepoints(); }
 const Options& Context::options() const { return engine_->options(); }
 std::size_t Context::memory_used() const { return engine_->storage().budget().used(); }
 

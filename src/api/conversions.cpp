@@ -14,7 +14,12 @@ class Computed final : public Committer {
  public:
   explicit Computed(std::function<std::vector<StoredPartition>()> compute) : compute_(std::move(compute)) {}
 
-  void prepare() override { partitions = compute_(); }
+  void continue_from(const Recovery& recovery) override { was_read_ = recovery.restored; }
+
+  void prepare() override {
+    if (!was_read_) partitions = compute_();
+  }
+
   void commit() override { partitions.clear(); }
   void abort() override { partitions.clear(); }
 
@@ -22,14 +27,19 @@ class Computed final : public Committer {
 
  private:
   std::function<std::vector<StoredPartition>()> compute_;
+  bool was_read_ = false;
 };
 
-/// Each partition is a split.
+/// Each partition is a split. Computed again, it might come in another order, so checkpoints wait for its end.
 class PartitionSource final : public Source {
  public:
   PartitionSource(const Placement& placement, const std::shared_ptr<Computed>& computed) : Source(placement, false) {
     for (std::size_t at = placement.info.index; at < computed->partitions.size(); at += placement.info.parallelism)
       readers_.emplace_back(at, read_all({computed->partitions[at]}));
+  }
+
+  void restore() override {
+    if (journal()->has_saved(StateKind::splits)) readers_.clear();
   }
 
   std::string name_of(int split) const override {
@@ -60,14 +70,17 @@ StreamNode DatasetNode::to_stream(Site site, const RecordType* type) const {
     return engine->run(*rdd, {"to_stream", site, {.type = type}, {0, rdd->partitions}});
   });
   plan::Transformation step{{.name = "Dataset", .site = site}, plan::Transformation::Kind::source};
-  return {engine_, engine_->record(std::move(step),
-                                   {.make = factory<PartitionSource>(computed), .type = type, .committer = computed})};
+  return {engine_, engine_->record(std::move(step), {.make = factory<PartitionSource>(computed),
+                                                     .type = type,
+                                                     .committer = computed,
+                                                     .states = {{StateKind::splits, schema_of<std::uint64_t>}},
+                                                     .replay = Logic::Replay::only_after_end})};
 }
 
 DatasetNode StreamNode::to_dataset(Site site, const RecordType* type) const {
   const StreamNode sink = this->sink("To dataset", site, {.type = type});
   sink.transformation_->needs.end = true;
-  std::vector<StoredPartition> stored = engine_->execute(concat("to_dataset at ", spell_site(site))).results;
+  std::vector<StoredPartition> stored = engine_->execute(concat("to_dataset at ", spell_site(site)), false).results;
   stored.resize(std::max<std::size_t>(stored.size(), engine_->parallelism()));
   double bytes = 0;
   for (const StoredPartition& partition : stored) {

@@ -35,7 +35,10 @@ Options for_testing(Options options, std::shared_ptr<Clock> clock) {
 struct Harness::State {
   detail::StreamJob& started(detail::Engine& engine) {
     if (!job) {
-      job = engine.plan_recorded("Test");
+      job = engine.plan_recorded("Test", false);
+      for (const auto& [id, node] : job->stream_graph().nodes) {
+        if (node.transformation->needs.seed) detail::fail("a harness cannot seed state; push records that build it");
+      }
       commitment.emplace(job->committers(), engine.options().logger).prepare();
       run.emplace(*job, engine.services());
     }

@@ -1,7 +1,9 @@
 #include "weir/detail/stream_node.h"
 
+#include <algorithm>
 #include "api/engine.h"
 #include "base/errors.h"
+#include "io/rolling_sink.h"
 #include "io/text_sink.h"
 
 namespace weir::detail {
@@ -62,6 +64,33 @@ void StreamNode::set_slot_sharing_group(std::string group) const {
 
 void StreamNode::set_chaining(plan::Chaining chaining) const {
   configure("chain", [&](Transformation& step) { step.chaining = chaining; });
+}
+
+template <class Change>
+void StreamNode::upgrade(std::string_view setting, Change change) const {
+  configure(setting, [&](Transformation& step) {
+    Logic logic = *step.logic;
+    Upgrade changed = logic.upgrade ? *logic.upgrade : Upgrade{};
+    if (!change(step, changed)) fail(step.name, " at ", spell_site(step.site), " has no ", setting);
+    logic.upgrade = std::make_shared<const Upgrade>(std::move(changed));
+    step.logic = std::make_shared<const Logic>(std::move(logic));
+  });
+}
+
+void StreamNode::add_migration(Migration migration) const {
+  if (migration.from == migration.to)
+    fail("a migration's two types are stored alike, so it could not tell whether it has been done; rename a field");
+  upgrade("state to migrate", [&](const Transformation& step, Upgrade& changed) {
+    changed.migrations.push_back(std::move(migration));
+    return !step.logic->states.empty();
+  });
+}
+
+void StreamNode::set_seed(Seed seed) const {
+  upgrade("keyed state that can be seeded", [&](Transformation& step, Upgrade& changed) {
+    changed.seed = std::move(seed);
+    return step.needs.seed = std::ranges::any_of(step.logic->states, &StateSpec::seed_path);
+  });
 }
 
 void StreamNode::take_parallelism_of_input() const {
@@ -127,16 +156,19 @@ StreamNode StreamNode::print(Site site, LineFormat format) const {
 }
 
 StreamNode StreamNode::write(std::string name, Site site, const std::string& folder, LineFormat format,
-                             std::string header) const {
-  return sink(
-      std::move(name), site,
-      text_sink(engine_->options().file_system, folder, engine_->new_run_id(), std::move(format), std::move(header)));
+                             std::string header, const RollOptions& roll) const {
+  const std::shared_ptr<FileSystem>& files = engine_->options().file_system;
+  const std::uint64_t run = engine_->new_run_id();
+  Logic logic = text_sink(files, folder, run, format, header);
+  logic.when_streaming =
+      std::make_shared<const Logic>(rolling_sink(files, folder, run, std::move(format), std::move(header), roll));
+  return sink(std::move(name), site, std::move(logic));
 }
 
 std::unique_ptr<BlockReader> StreamNode::collect(Site site, const RecordType* type) const {
   // One subtask, as in Flink, so that records which were in order stay so.
   sink("Collect", site, {.type = type}).set_parallelism(1);
-  return read_all(engine_->execute(concat("collect at ", spell_site(site))).results);
+  return read_all(engine_->execute(concat("collect at ", spell_site(site)), false).results);
 }
 
 const plan::TransformationPtr& StreamNode::step_of(const StreamNode& other) const {

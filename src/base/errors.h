@@ -21,4 +21,18 @@ template <class... Parts>
 /// The message of anything that can be thrown.
 std::string describe(const std::exception_ptr& thrown);
 
+/// Whether the failure, or the one nested in it, is a `Kind`.
+template <class Kind>
+bool caused_by(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Kind&) {
+    return true;
+  } catch (const std::nested_exception& outer) {
+    return outer.nested_ptr() && caused_by<Kind>(outer.nested_ptr());
+  } catch (...) {
+    return false;
+  }
+}
+
 }  // namespace weir::detail

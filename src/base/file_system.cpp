@@ -1,10 +1,12 @@
 #include "weir/file_system.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "base/descriptor.h"
 #include "base/errors.h"
@@ -56,7 +58,8 @@ class LocalFileSystem final : public FileSystem {
     }
     using enum FileStatus::Kind;
     const auto kind = S_ISREG(facts.st_mode) ? file : S_ISDIR(facts.st_mode) ? folder : other;
-    return FileStatus{kind, static_cast<std::uint64_t>(facts.st_size)};
+    return FileStatus{kind, static_cast<std::uint64_t>(facts.st_size),
+                      facts.st_mtim.tv_sec * 1'000'000'000 + facts.st_mtim.tv_nsec};
   }
 
   std::vector<std::string> list(const std::string& folder) override {
@@ -97,7 +100,37 @@ class LocalFileSystem final : public FileSystem {
     attempt("remove", path, [&] { std::filesystem::remove_all(path); });
   }
 
+  void truncate(const std::string& path, std::uint64_t size) override {
+    attempt("truncate", path, [&] { std::filesystem::resize_file(path, size); });
+  }
+
+  void sync(const std::string& path) override {
+    if (const detail::Descriptor fd = open_to("sync", path); uninterrupted([&] { return ::fsync(fd.get()); }) < 0)
+      fail_system(errno, "sync", path);
+  }
+
+  std::unique_ptr<FolderLock> lock(const std::string& folder) override {
+    struct Held final : FolderLock {
+      explicit Held(detail::Descriptor fd) : fd(std::move(fd)) {}
+      detail::Descriptor fd;
+    };
+    auto held = std::make_unique<Held>(open_to("lock", folder));
+    // A process that was killed keeps its locks until the kernel has freed its memory.
+    for (int tries = 0; tries < 200; ++tries) {
+      if (::flock(held->fd.get(), LOCK_EX | LOCK_NB) == 0) return held;
+      if (errno != EWOULDBLOCK) fail_system(errno, "lock", folder);
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return nullptr;
+  }
+
  private:
+  static detail::Descriptor open_to(std::string_view action, const std::string& path) {
+    detail::Descriptor fd(uninterrupted([&] { return ::open(path.c_str(), O_RDONLY | O_CLOEXEC); }));
+    if (!fd) fail_system(errno, action, path);
+    return fd;
+  }
+
   static void attempt(std::string_view action, const std::string& path, auto call) {
     try {
       call();

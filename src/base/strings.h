@@ -1,6 +1,8 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <optional>
 #include <source_location>
 #include <string>
 #include <string_view>
@@ -41,6 +43,12 @@ std::string join(const Items& items, std::string_view separator) {
 
 /// Of ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);
+
+/// With zeros in front, so that names order as their numbers do.
+std::string padded(std::uint64_t number, std::size_t width);
+
+/// Empty unless all of the text is a number.
+std::optional<std::uint64_t> parse_number(std::string_view text);
 
 /// "1 task", "2 tasks".
 std::string counted(std::size_t count, std::string_view noun);

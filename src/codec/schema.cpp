@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <algorithm>
+#include <tuple>
 #include "base/strings.h"
 
 namespace weir {
@@ -10,6 +12,9 @@ namespace {
 using detail::concat;
 
 std::string describe_parts(const Schema& schema) {
+  const std::vector<Schema>& parts = schema.parts;
+  if (parts.size() > 4 && std::ranges::count(parts, parts[0]) == std::ssize(parts))
+    return concat(parts.size(), " x ", parts[0].describe());
   return detail::join(schema.parts, ", ", [](const Schema& part) {
     return concat(part.name, part.name.empty() ? "" : ": ", part.describe());
   });
@@ -44,11 +49,19 @@ std::string describe_kind(const Schema& schema) {
 
 }  // namespace
 
+bool Schema::operator==(const Schema& other) const {
+  const auto compared = [](const Schema& of) {
+    return std::tie(of.kind, of.bits, of.meaning, of.unit, of.name, of.parts);
+  };
+  return compared(*this) == compared(other);
+}
+
 std::string Schema::describe() const {
   std::string stored = describe_kind(*this);
   const std::string ratio = concat(unit.numerator, unit.denominator == 1 ? "" : concat('/', unit.denominator));
   switch (meaning) {
     case Meaning::plain:
+    case Meaning::tracked:
       return stored;
     case Meaning::character:
       return "char";

@@ -3,11 +3,18 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "io/input_facts.h"
 #include "io/line_cutter.h"
+#include "weir/codec.h"
 #include "weir/detail/runtime/range_source.h"
 
 namespace weir::detail {
 namespace {
+
+// Large enough to spread the cost of a call, and small enough to stay in the L2 cache.
+constexpr std::uint64_t usual_block = 128 << 10;
+
+enum class Dealing { stretches, turns };
 
 /// The files laid end to end.
 struct Input {
@@ -31,9 +38,7 @@ struct Input {
 };
 
 /// Reads the next bytes of a range that ends at `end`. Returns false once all its lines have been emitted.
-bool feed(LineCutter& cutter, InputFile& file, const ListedFile& listed, std::uint64_t end, bool glance) {
-  // Large enough to spread the cost of a call, and small enough to stay in the L2 cache.
-  const std::uint64_t block = glance ? 4 << 10 : 128 << 10;
+bool feed(LineCutter& cutter, InputFile& file, const ListedFile& listed, std::uint64_t end, std::uint64_t block) {
   constexpr std::uint64_t usual_line = 1 << 10;
   const std::uint64_t offset = cutter.next_read();
   const std::uint64_t wanted = std::min(block, (offset < end ? end - offset : offset - end) + usual_line);
@@ -97,12 +102,18 @@ class FileSource final : public RangeSource {
       cutter_.restart(range.begin, range.end);
       reading_ = range;
     }
-    if (feed(cutter_, *file_, listed, range.end, glance)) {
+    if (feed(cutter_, *file_, listed, range.end, portion(glance ? 4 << 10 : usual_block))) {
       range.begin = std::max(range.begin, cutter_.progress());
     } else {
       range.begin = range.end;
       reading_.reset();
     }
+  }
+
+  std::vector<std::string> describe_inputs() override { return gather_facts(task().files, input_->files); }
+
+  std::vector<std::optional<std::uint64_t>> find_inputs(std::span<const std::string> saved) override {
+    return find_files(saved, input_->files);
   }
 
   /// Counted only when an error needs it.
@@ -111,7 +122,7 @@ class FileSource final : public RangeSource {
     counter.restart(0, range.begin);
     for (bool more = range.begin > 0; more;) {
       if (task().info.stop.stop_requested()) throw Cancelled();
-      more = feed(counter, *file_, input_->files[range.file], range.begin, false);
+      more = feed(counter, *file_, input_->files[range.file], range.begin, usual_block);
     }
     return counter.lines_before();
   }
@@ -127,8 +138,22 @@ class FileSource final : public RangeSource {
 
 }  // namespace
 
-OperatorFactory file_source(Listing listing, Dealing dealing, TextOptions options, LineParserFactory parser) {
-  return factory<FileSource>(std::make_shared<const Input>(std::move(listing)), dealing, options, std::move(parser));
+OperatorFactory file_dataset_source(Listing listing, TextOptions options, LineParserFactory parser) {
+  return factory<FileSource>(std::make_shared<const Input>(std::move(listing)), Dealing::stretches, options,
+                             std::move(parser));
+}
+
+Logic file_stream_source(std::shared_ptr<FileSystem> files, Listing listing, TextOptions options,
+                         LineParserFactory parser, const RecordType* type) {
+  const auto input = std::make_shared<const Input>(std::move(listing));
+  const auto check = [files = std::move(files), input](std::span<const std::string> facts,
+                                                       std::span<const std::string> splits, bool forced) {
+    check_facts(*files, facts, RangeSource::files_in(splits), input->files, forced);
+  };
+  return {.make = factory<FileSource>(input, Dealing::turns, options, std::move(parser)),
+          .type = type,
+          .states = RangeSource::states(schema_of<InputFact>),
+          .check_inputs = check};
 }
 
 }  // namespace weir::detail

@@ -6,15 +6,12 @@
 
 namespace weir::detail {
 
-/// How a file source's bytes are shared among its copies. A line belongs to the split that it starts in.
-enum class Dealing {
-  /// Each gets one stretch of the files laid end to end, so partitions keep the order of the lines.
-  stretches,
+/// Each task gets one stretch of the files laid end to end, so partitions keep the order of the lines. A line belongs
+/// to the split that it starts in.
+OperatorFactory file_dataset_source(Listing listing, TextOptions options, LineParserFactory parser);
 
-  /// They take turns at small chunks, so all move through the files together.
-  turns,
-};
-
-OperatorFactory file_source(Listing listing, Dealing dealing, TextOptions options, LineParserFactory parser);
+/// Subtasks take turns at small chunks, so all move through the files together.
+Logic file_stream_source(std::shared_ptr<FileSystem> files, Listing listing, TextOptions options,
+                         LineParserFactory parser, const RecordType* type);
 
 }  // namespace weir::detail

@@ -50,7 +50,7 @@ class InletQueue final : public Committer {
   }
 
   void prepare() override {}
-  void commit() override {}
+  void commit() override { close(); }
   void abort() override { close(); }
 
  private:
@@ -71,6 +71,13 @@ class InletSource final : public Source {
   InletSource(const Placement& placement, std::shared_ptr<InletQueue> queue)
       : Source(placement, false), queue_(std::move(queue)), on_end_(task().ending, [this] { queue_->close(); }) {
     queue_->attach(task().bell);
+  }
+
+  /// What the inlet has accepted cannot be read again, so it goes before the last barrier.
+  void snapshot(const Barrier& barrier) override {
+    if (!barrier.last) return;
+    queue_->close();
+    while (read(0) == Read::more) continue;
   }
 
   std::string name_of(int) const override { return "the inlet"; }
@@ -108,7 +115,8 @@ bool offer(InletQueue& queue, void* record, bool wait) { return queue.offer(reco
 void close(InletQueue& queue) { queue.close(); }
 
 Logic inlet_source(const std::shared_ptr<InletQueue>& queue) {
-  return {.make = factory<InletSource>(queue), .type = &queue->type(), .committer = queue};
+  return {
+      .make = factory<InletSource>(queue), .type = &queue->type(), .committer = queue, .replay = Logic::Replay::never};
 }
 
 }  // namespace weir::detail

@@ -17,7 +17,8 @@ Listing list_input(FileSystem& files, const std::string& path) {
     if (status->kind == FileStatus::Kind::other)
       fail("cannot read ", next, ": it is a pipe or device, not a file or folder");
     if (status->kind == FileStatus::Kind::file) {
-      listing.push_back({std::move(next), status->size});
+      std::string name = next.substr(std::min(path.size() + !path.ends_with('/'), next.size()));
+      listing.push_back({std::move(next), status->size, status->modified, std::move(name)});
       continue;
     }
     std::vector<std::string> names = files.list(next);

@@ -13,6 +13,10 @@ struct ListedFile {
 
   /// As it was when listed. What is appended later is not read.
   std::uint64_t size;
+  std::int64_t modified = 0;
+
+  /// Below the path that was listed, and so empty if that is the file.
+  std::string name{};
 };
 
 using Listing = std::vector<ListedFile>;

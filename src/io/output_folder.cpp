@@ -8,10 +8,19 @@
 namespace weir::detail {
 namespace {
 
-constexpr std::string_view staging_prefix = "_temporary-";
 constexpr std::string_view claim_name = "_COMMITTING";
 
 }  // namespace
+
+bool require_folder_or_nothing(FileSystem& files, const std::string& path) {
+  const std::optional<FileStatus> status = files.status(path);
+  if (status && status->kind != FileStatus::Kind::folder) fail("cannot write to ", path, ": it is not a folder");
+  return status.has_value();
+}
+
+void refuse_used_folder(const std::string& path, const std::string& name_in_it) {
+  fail("cannot write to ", path, ": it already holds ", name_in_it, "; remove the folder, or choose another");
+}
 
 OutputFolder::OutputFolder(std::shared_ptr<FileSystem> files, std::string path, std::uint64_t run)
     : files_(std::move(files)), path_(std::move(path)), staging_(concat(path_, '/', staging_prefix, run)) {
@@ -20,16 +29,12 @@ OutputFolder::OutputFolder(std::shared_ptr<FileSystem> files, std::string path, 
 
 std::string OutputFolder::staged_part(const TaskInfo& task) const {
   // All of one width, so that name order is partition order.
-  const std::string number = concat(task.index);
   const std::size_t width = std::max<std::size_t>(5, concat(task.parallelism - 1).size());
-  return concat(staging_, "/part-", std::string(width - number.size(), '0'), number);
+  return concat(staging_, "/part-", padded(task.index, width));
 }
 
 void OutputFolder::prepare() {
-  if (const auto status = files_->status(path_)) {
-    if (status->kind != FileStatus::Kind::folder) fail("cannot write to ", path_, ": it is not a folder");
-    require_unused("");
-  }
+  if (require_folder_or_nothing(*files_, path_)) require_unused("");
   prepared_ = true;
   files_->create_folder(staging_);
 }
@@ -46,7 +51,7 @@ void OutputFolder::commit() {
     files_->rename(concat(staging_, '/', part), published_.emplace_back(concat(path_, '/', part)));
   }
   files_->remove(staging_);
-  files_->rename(claim, published_.emplace_back(path_ + "/_SUCCESS"));
+  files_->rename(claim, published_.emplace_back(concat(path_, '/', success_name)));
   published_.erase(published_.begin());
 }
 
@@ -58,7 +63,7 @@ void OutputFolder::abort() {
 void OutputFolder::require_unused(std::string_view allowed) const {
   for (const std::string& name : files_->list(path_)) {
     if (name.starts_with('.') || name.starts_with(staging_prefix) || name == allowed) continue;
-    fail("cannot write to ", path_, ": it already holds ", name, "; remove the folder, or choose another");
+    refuse_used_folder(path_, name);
   }
 }
 

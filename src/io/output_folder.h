@@ -10,6 +10,14 @@
 
 namespace weir::detail {
 
+inline constexpr std::string_view staging_prefix = "_temporary-";
+inline constexpr std::string_view success_name = "_SUCCESS";
+
+/// Returns whether the folder exists.
+bool require_folder_or_nothing(FileSystem& files, const std::string& path);
+
+[[noreturn]] void refuse_used_folder(const std::string& path, const std::string& name_in_it);
+
 /// A folder of `part-*` files that appear only when the job has succeeded, followed by `_SUCCESS`.
 /// It never mixes with or replaces what was there.
 class OutputFolder final : public Committer {

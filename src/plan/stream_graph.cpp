@@ -127,7 +127,12 @@ Mode resolve_mode(const StreamGraph& graph) {
     if (asked != Mode::batch) return Mode::streaming;
     fail(node.name, " at ", spell_site(node.transformation->site), " never ends, so the job cannot run in batch mode");
   }
-  return asked == Mode::streaming ? Mode::streaming : Mode::batch;
+  const auto is_seeded = [](const StreamNode& node) { return node.transformation->needs.seed; };
+  const bool has_state =
+      graph.settings.savepoint_restore.path || std::ranges::any_of(std::views::values(graph.nodes), is_seeded);
+  if (asked == Mode::batch && has_state) fail("a job in batch mode cannot start from a savepoint or a seed");
+  if (asked == Mode::automatic) return has_state || graph.settings.checkpoint.directory ? Mode::streaming : Mode::batch;
+  return asked;
 }
 
 void find_single_readers(StreamGraph& graph) {
@@ -154,21 +159,28 @@ void find_side_inputs(StreamGraph& graph) {
 }
 
 void assign_state_ids(StreamGraph& graph) {
-  std::map<std::string, int> count_of_kind;
   std::map<std::string, StreamNode*> owners;
   for (StreamNode& node : std::views::values(graph.nodes)) {
     const Transformation& step = *node.transformation;
-    if (!step.needs.state && !step.uid) continue;
-    node.state_id = step.uid          ? "uid " + *step.uid
-                    : step.given_name ? "name " + *step.given_name
-                                      : concat(node.name, " #", ++count_of_kind[node.name]);
-    const auto [owner, is_first] = owners.emplace(node.state_id, &node);
+    if (!step.uid) continue;
+    const auto [owner, is_first] = owners.emplace(node.state_id = *step.uid, &node);
     if (is_first) continue;
-    if (step.uid) {
-      fail("the operators at ", spell_site(owner->second->transformation->site), " and ", spell_site(step.site),
-           " have the same uid, ", *step.uid);
-    }
-    node.state_id = owner->second->state_id = "";
+    fail("the operators at ", spell_site(owner->second->transformation->site), " and ", spell_site(step.site),
+         " have the same uid, ", *step.uid);
+  }
+  for (StreamNode& node : std::views::values(graph.nodes)) {
+    const Transformation& step = *node.transformation;
+    if (!step.needs.state || step.uid || !step.given_name) continue;
+    const auto [owner, is_first] = owners.emplace(*step.given_name, &node);
+    if (!owner->second->transformation->uid) owner->second->state_id = is_first ? *step.given_name : "";
+  }
+  std::map<std::string, int> count_of_kind;
+  for (StreamNode& node : std::views::values(graph.nodes)) {
+    const Transformation& step = *node.transformation;
+    if (!step.needs.state || step.uid || step.given_name) continue;
+    // An operator may have been given the id that it had without a name.
+    do node.state_id = concat(node.name, " #", ++count_of_kind[node.name]);
+    while (owners.contains(node.state_id));
   }
 }
 

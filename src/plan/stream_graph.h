@@ -25,6 +25,7 @@ struct StreamSettings {
   };
   struct SavepointRestore {
     std::optional<std::string> path{};
+    std::vector<std::string> dropped{};
   };
 
   std::string job_name{};

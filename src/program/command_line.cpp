@@ -1,6 +1,7 @@
 #include "program/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <limits>
 #include <map>
 
@@ -69,6 +70,39 @@ void add_engine_options(CLI::App& app, Options& options) {
       ->check(one_of<ExplainFormat>({{"text", text}, {"json", json}, {"dot", dot}, {"trace", trace}}, options.explain));
 }
 
+void add_checkpoint_options(CLI::App& app, Options& options) {
+  const std::map<std::string, double> millis{{"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"min", 6e4}, {"h", 3.6e6}};
+  const auto path = [](const std::string& given) { return given.empty() ? "the path is empty" : ""; };
+  app.option_defaults()->group("Checkpoints");
+  app.add_option("--checkpoint-dir", options.checkpoint.dir, "Checkpoint into this folder, and resume from its newest")
+      ->check(path)
+      ->type_name("DIR");
+  app.add_option_function<double>(
+         "--checkpoint-interval", [&](double length) { options.checkpoint.interval = Duration(std::llround(length)); },
+         "Such as 500ms, 1s or 5min (default: 10s)")
+      ->transform(CLI::AsNumberWithUnit(millis, CLI::AsNumberWithUnit::UNIT_REQUIRED).description(""))
+      ->check([](const std::string& length) {
+        return std::stod(length) >= 1 && std::stod(length) <= 3e10 ? "" : "give a time from 1ms to 8000h";
+      })
+      ->type_name("TIME");
+  app.add_option("--checkpoints-kept", options.checkpoint.kept, "How many stay in the folder (default: 3)")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  app.add_option("--restore", options.restore.path,
+                 "Start from a savepoint or checkpoint, unless this run has a newer one")
+      ->check(path)
+      ->type_name("PATH");
+  app.add_flag("--check-restore", options.restore.check, "Try the restore, touch no sink, and exit");
+  app.add_option("--drop-state", options.restore.drop, "Leave the saved state with this id behind")
+      ->allow_extra_args(false)
+      ->type_name("ID");
+  app.add_flag("--force-restore", options.restore.force,
+               "Go on after a drained stop, or with copies of the input files");
+  app.add_option("--savepoint-dir", options.savepoint_dir, "Put a savepoint here on SIGUSR1, SIGTERM and Ctrl-C")
+      ->check(path)
+      ->type_name("DIR");
+  app.add_flag("--drain", options.drain, "On SIGTERM and Ctrl-C, fire all windows and timers before stopping");
+}
+
 }  // namespace
 
 std::optional<int> read_command_line(int argc, char** argv, Program& program) {
@@ -77,7 +111,8 @@ std::optional<int> read_command_line(int argc, char** argv, Program& program) {
   for (const Flag& flag : program.flags) add_flag(app, flag);
   add_engine_options(app, program.options);
   bool verbose = false;
-  app.add_flag("--verbose", verbose, "Log each job's start and end");
+  app.add_flag("--verbose", verbose, "Log each job's start, checkpoints and end");
+  add_checkpoint_options(app, program.options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

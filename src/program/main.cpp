@@ -11,7 +11,17 @@ namespace {
 
 void run(Options options, const std::function<void(Context&)>& body) {
   Context context(std::move(options));
-  const detail::SignalWatch signals([&] { return context.cancel(); });
+  const Options& set = context.options();
+  const bool saves_state = !set.checkpoint.dir.empty() || !set.savepoint_dir.empty() || set.drain;
+  const auto save = [&] {
+    try {
+      if (!context.take_savepoints()) detail::fail("no streaming job is running");
+    } catch (const Error& error) {
+      set.logger(LogLevel::warning, detail::concat("no savepoint was taken: ", error.what()));
+    }
+  };
+  const detail::SignalWatch signals([&] { return context.suspend(); }, save,
+                                    std::chrono::seconds(saves_state ? 300 : 3));
   try {
     body(context);
   } catch (const Explained& explained) {

@@ -2,19 +2,20 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <thread>
 
 namespace weir::detail {
 
-/// While it lives, SIGINT and SIGTERM call `cancel`, and SIGPIPE is ignored.
+/// While it lives, SIGINT and SIGTERM call `cancel`, SIGUSR1 calls `save`, and SIGPIPE is ignored.
 ///
 /// The signal takes its usual course, and ends the process, if `cancel` finds nothing to stop, if a second one comes,
-/// or if the program is still running after a few seconds because a function is stuck.
+/// or if the program is still running after `grace` because a function is stuck.
 class SignalWatch {
  public:
-  explicit SignalWatch(std::function<bool()> cancel);
+  SignalWatch(std::function<bool()> cancel, std::function<void()> save, std::chrono::seconds grace);
   SignalWatch(const SignalWatch&) = delete;
   ~SignalWatch();
 
@@ -25,7 +26,9 @@ class SignalWatch {
   void watch();
 
   std::function<bool()> cancel_;
-  std::array<struct sigaction, 3> previous_{};
+  std::function<void()> save_;
+  std::chrono::seconds grace_;
+  std::array<struct sigaction, 4> previous_{};
   std::atomic<bool> done_ = false;
   std::jthread watcher_;
 };

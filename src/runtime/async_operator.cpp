@@ -28,6 +28,15 @@ Time AsyncOperator::tick(Time now) {
 
 void AsyncOperator::finish() { wait_until_below(1); }
 
+/// The watermarks that wait among them are not kept: later ones say as much.
+void AsyncOperator::snapshot(const Barrier&) {
+  std::vector<StatePiece> records;
+  for (const Pending& pending : pending_) {
+    if (pending.lookup) records.push_back({encode_record(*pending.lookup), pending.time});
+  }
+  journal()->keep(StateKind::lookups, std::move(records));
+}
+
 void AsyncOperator::collect() {
   for (auto next = pending_.begin(); next != pending_.end();) {
     Lookup* lookup = next->lookup.get();

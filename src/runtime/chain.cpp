@@ -1,7 +1,7 @@
 #include "runtime/chain.h"
 
 #include <algorithm>
-#include <map>
+#include <ranges>
 
 #include "base/errors.h"
 #include "weir/detail/runtime/meter.h"
@@ -140,12 +140,10 @@ void Chain::seal() {
   }
 }
 
-void Chain::restore(std::span<const StatePiece> pieces) {
-  std::map<std::string_view, Snapshot> by_owner;
-  for (const StatePiece& piece : pieces) by_owner[piece.owner].push_back(piece);
+void Chain::restore() {
   step([&] {
-    for (Node* node : order_) {
-      if (!node->label.state_id.empty()) call(*node, [&] { node->op->restore(by_owner[node->label.state_id]); });
+    for (Node* node : std::views::reverse(order_)) {
+      if (node->op->journal()) call(*node, [&] { node->op->restore(); });
     }
   });
 }
@@ -192,22 +190,17 @@ Time Chain::tick() {
   return resuming_ ? earliest : next;
 }
 
-Snapshot Chain::snapshot(SnapshotScope scope) {
-  Snapshot snapshot;
-  step([&] {
-    flush_operators();
+/// Not as a `step`, whose tick could emit what the snapshot has yet to send.
+void Chain::snapshot(const Barrier& barrier) {
+  try {
     for (Node* node : order_) {
-      call(*node, [&] {
-        const std::size_t before = snapshot.size();
-        node->op->snapshot(scope, snapshot);
-        for (StatePiece& piece : std::span(snapshot).subspan(before)) {
-          if (node->label.state_id.empty()) fail("another operator with state has the same name; give each a uid");
-          piece.owner = node->label.state_id;
-        }
-      });
+      if (node->op->journal() || node->depth == 0) call(*node, [&] { node->op->snapshot(barrier); });
     }
-  });
-  return snapshot;
+    flush_operators();
+  } catch (...) {
+    if (!failure_) throw;
+  }
+  if (failure_) report();
 }
 
 void Chain::emit(Node& from, Batch& batch) {

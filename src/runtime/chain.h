@@ -17,11 +17,10 @@
 
 namespace weir::detail {
 
-/// How errors and snapshots refer to an operator. The text must outlive the task.
+/// How errors refer to an operator. The text must outlive the task.
 struct Label {
   std::string_view name;
   std::source_location site;
-  std::string_view state_id{};
 
   /// Which computation this is, if it may be repeated, so that accumulators count it once.
   TallyKey computes{};
@@ -60,13 +59,13 @@ class Chain final : public Task {
   Operator& operator_of(int node) const { return *nodes_[node].op; }
 
   std::span<const TaskInput> inputs() const override { return inputs_; }
-  void restore(std::span<const StatePiece> pieces) override;
+  void restore() override;
   Poll poll() override;
   void push(int input, Batch& batch) override;
   void progress(int input, Progress progress) override;
   void end_input(int input) override;
   Time tick() override;
-  Snapshot snapshot(SnapshotScope scope) override;
+  void snapshot(const Barrier& barrier) override;
 
  private:
   struct Node;

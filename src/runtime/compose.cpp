@@ -24,8 +24,8 @@ class SideBySide final : public Wrapper {
   }
 
   void finish() override {
-    inner().finish();
     second_->finish();
+    inner().finish();
   }
 
   void connect(Outlet& outlet) override {

@@ -13,6 +13,8 @@
 
 namespace weir::detail {
 
+class Checkpointer;
+
 /// The exchange whose batches, all sent to target 0, go back to the program.
 inline constexpr int result_exchange = -1;
 
@@ -34,6 +36,14 @@ class Job {
 
   /// Requested when sources that have no end should end all the same.
   virtual std::stop_token ending() const { return {}; }
+  virtual std::stop_token draining() const { return {}; }
+  virtual bool is_endless() const { return false; }
+
+  /// Whether the vertex's sources can go back to a checkpoint.
+  virtual bool can_replay(int /*vertex*/) const { return true; }
+
+  /// Whether a checkpoint must wait for the vertex to end.
+  virtual bool must_end_first(int /*vertex*/) const { return false; }
 
   /// The subtasks that must run, of a vertex whose output no other reads.
   virtual plan::Span wanted(int vertex) const { return {0, graph().vertices[vertex].parallelism}; }
@@ -51,10 +61,13 @@ class Job {
 
 struct Outcome {
   /// What each subtask sent to the result exchange, for the vertex that does.
-  std::vector<StoredPartition> results;
+  std::vector<StoredPartition> results{};
 
   /// By vertex.
-  std::vector<int> tasks_run;
+  std::vector<int> tasks_run{};
+
+  /// Set if a streaming job was stopped with input left: where its state is, if it was kept.
+  std::optional<std::string> suspended{};
 };
 
 /// Runs jobs: on threads of this process, or on a cluster.
@@ -62,8 +75,9 @@ class Host {
  public:
   virtual ~Host() = default;
 
-  /// Throws the job's first failure. Either way, no task is left running. Any thread may call it.
-  virtual Outcome run(const Job& job, std::stop_token cancel) = 0;
+  /// Throws the job's first failure. Either way, no task is left running. Any thread may call it. Only a
+  /// streaming job has a checkpointer.
+  virtual Outcome run(const Job& job, std::stop_token cancel, Checkpointer* checkpointer) = 0;
 };
 
 }  // namespace weir::detail

@@ -8,13 +8,27 @@
 
 namespace weir::detail {
 
-Source::Source(const Placement& placement, bool in_turns) : Operator(placement), in_turns_(in_turns) {}
+namespace {
+
+constexpr int most_restraint = 10;
+
+}  // namespace
+
+Source::Source(const Placement& placement, bool in_turns)
+    : Operator(placement),
+      in_turns_(in_turns),
+      is_checkpointed_(journal() && journal()->is_periodic()),
+      restraint_(is_checkpointed_ ? most_restraint : 0) {}
+
 Source::~Source() = default;
 
 Poll Source::poll() {
   if (!std::exchange(started_, true)) {
     const int splits = start();
     for (Watermarks* listener : listeners_) listener->start(splits);
+    for (int split = 0; const Time watermark : restored_watermarks_) {
+      if (!listeners_.empty()) listeners_.front()->resume(split++, watermark);
+    }
     for (int split = 0; split < splits; ++split) enqueue(split);
   }
   if (ready_.empty() && resting_.empty()) return {Poll::Status::done};
@@ -25,7 +39,7 @@ Poll Source::poll() {
   while (!ready_.empty()) {
     current_ = std::get<2>(ready_.extract(ready_.begin()).value());
     for (Watermarks* listener : listeners_) listener->before_read();
-    const Read outcome = read(current_);
+    const Read outcome = is_checkpointed_ ? timed_read() : read(current_);
     for (Watermarks* listener : listeners_) listener->after_read(current_, outcome);
     if (outcome == Read::more) {
       // One that may never end, and that does not move time, must not starve the others.
@@ -40,6 +54,36 @@ Poll Source::poll() {
   if (!task().batch) return {Poll::Status::idle, wake_fd_};
   task().clock.sleep_for(pause_.value_or(Duration(0)), task().info.stop);
   return {Poll::Status::more};
+}
+
+Read Source::timed_read() {
+  using namespace std::chrono_literals;
+  const auto started = task().clock.now();
+  const Read outcome = read(current_);
+  const auto taken = task().clock.now() - started;
+  if (outcome == Read::more) restraint_ = std::clamp(restraint_ + (taken > 100ms) - (taken < 25ms), 0, most_restraint);
+  return outcome;
+}
+
+void Source::save_splits(std::vector<std::optional<std::string>> splits) {
+  restored_watermarks_.resize(splits.size(), earliest);
+  std::vector<StatePiece> pieces;
+  for (int split = 0; split < std::ssize(splits); ++split) {
+    const Time watermark =
+        started_ && !listeners_.empty() ? listeners_.front()->of(split) : restored_watermarks_[split];
+    // That of a split which was told to end is no promise about its records.
+    if (splits[split]) pieces.push_back({*std::move(splits[split]), watermark == latest ? earliest : watermark});
+  }
+  journal()->keep(StateKind::splits, std::move(pieces));
+}
+
+std::vector<std::string> Source::restore_splits() {
+  std::vector<std::string> splits;
+  for (StatePiece& piece : journal()->share(StateKind::splits)) {
+    splits.push_back(std::move(piece.bytes));
+    restored_watermarks_.push_back(piece.time);
+  }
+  return splits;
 }
 
 Time Source::tick(Time now) {

@@ -62,7 +62,7 @@ class TaskBuilder {
   Label label_of(const Rdd& rdd, int role, int partition, int section, int sections) const {
     const TallyKey key{3L * rdd.id + role + 1, partition, context_.slice * sections + section,
                        context_.slices * sections};
-    return {rdd.name, rdd.site, "", key};
+    return {rdd.name, rdd.site, key};
   }
 
   Socket prepend(const Label& label, const OperatorFactory& make, const TaskInfo& info, Socket socket) {
@@ -77,8 +77,7 @@ class TaskBuilder {
   }
 
   Socket add_action(const Action& action) {
-    const Label label{
-        action.name, action.site, "", {action_step_, context_.info.index, context_.slice, context_.slices}};
+    const Label label{action.name, action.site, {action_step_, context_.info.index, context_.slice, context_.slices}};
     const Logic& logic = action.logic;
     const Socket writer{logic.type ? chain_->add(label, exchange_writer(result_route(logic.type)), context_.info) : -1};
     return prepend(label, logic, context_.info, writer);

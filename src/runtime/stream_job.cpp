@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <algorithm>
+#include "base/strings.h"
 #include "runtime/chain.h"
 #include "runtime/exchange_writer.h"
 #include "runtime/metrics.h"
@@ -14,8 +16,6 @@ namespace {
 
 using plan::StreamEdge;
 using plan::StreamNode;
-
-const Logic& logic_of(const StreamNode& node) { return *node.transformation->logic; }
 
 /// Ports count from 0, and the sides of a two-input operator from 1.
 int port_of(const StreamEdge& edge) { return edge.input == 2; }
@@ -43,17 +43,19 @@ class StreamJob::TaskBuilder {
   };
 
   void add_node(const StreamNode& node, bool is_head) {
-    const Logic& logic = logic_of(node);
+    const Logic& logic = job_.logic_of(node);
     Meter& meter = job_.meters_.at(node.id)[context_.info.index];
     // An earlier try of this task may have counted.
     for (Meter::Counter* counter : {&meter.records_in, &meter.records_out, &meter.late, &meter.failed, &meter.future})
       counter->reset();
 
-    if (node.feeds_side_input) context_.pace = nullptr;
+    // Others may wait for all its records, so it must not wait for them.
+    if (node.feeds_side_input || logic.replay == Logic::Replay::only_after_end) context_.pace = nullptr;
     Placement placement{context_, context_.info, &meter, node.late.value_or(Late::drop), node.one_reader};
+    placement.journal = context_.output.journal(node.id);
     if (!is_head) placement.source = added_.at(graph_.edges[node.in_edges.front()].source).source;
     const std::source_location site = node.transformation->site;
-    const Label label{node.name, site, node.state_id, {}, &meter, logic.then.empty() ? &meter : nullptr};
+    const Label label{node.name, site, {}, &meter, logic.then.empty() ? &meter : nullptr};
     int last = chain_->add(label, factory_of(node), placement);
     if (node.in_edges.empty()) placement.source = dynamic_cast<Source*>(&chain_->operator_of(last));
 
@@ -76,7 +78,7 @@ class StreamJob::TaskBuilder {
   }
 
   OperatorFactory factory_of(const StreamNode& node) const {
-    const Logic& logic = logic_of(node);
+    const Logic& logic = job_.logic_of(node);
     OperatorFactory make = logic.make ? logic.make : exchange_writer(result_route(logic.type));
     std::array<KeyedInput, 2> inputs;
     bool reads_broadcast = false;
@@ -140,6 +142,40 @@ StreamJob::StreamJob(std::vector<plan::TransformationPtr> recorded, const plan::
   }
 }
 
+const Logic& StreamJob::logic_of(const StreamNode& node) const {
+  const Logic& logic = *node.transformation->logic;
+  return logic.when_streaming && plan_.stream.mode == Mode::streaming ? *logic.when_streaming : logic;
+}
+
+bool StreamJob::is_endless() const {
+  return !std::ranges::all_of(std::views::values(plan_.stream.nodes), &StreamNode::bounded);
+}
+
+bool StreamJob::can_replay(int vertex) const {
+  return logic_of(plan_.stream.nodes.at(plan_.job.vertices[vertex].id)).replay != Logic::Replay::never;
+}
+
+bool StreamJob::must_end_first(int vertex) const {
+  const StreamNode& head = plan_.stream.nodes.at(plan_.job.vertices[vertex].id);
+  return head.feeds_side_input || logic_of(head).replay == Logic::Replay::only_after_end;
+}
+
+std::vector<StatefulOperator> StreamJob::stateful_operators() const {
+  std::vector<StatefulOperator> operators;
+  for (std::size_t vertex = 0; vertex < plan_.job.vertices.size(); ++vertex) {
+    for (const int id : plan_.job.vertices[vertex].nodes) {
+      const StreamNode& node = plan_.stream.nodes.at(id);
+      const plan::Transformation& step = *node.transformation;
+      if (logic_of(node).states.empty()) continue;
+      operators.push_back({id, node.state_id, step.uid || step.given_name ? "" : node.name,
+                           concat(node.name, " at ", spell_site(step.site)), node.parallelism,
+                           plan_.execution.vertices[vertex].max_parallelism, &logic_of(node)});
+    }
+  }
+  std::ranges::sort(operators, {}, &StatefulOperator::node);
+  return operators;
+}
+
 const RecordType& StreamJob::type_of(int exchange) const {
   if (exchange == result_exchange) return *result_type_;
   const StreamEdge& edge = plan_.stream.edges[exchange];
@@ -151,7 +187,7 @@ std::unique_ptr<Task> StreamJob::open(int vertex, TaskContext& context) const {
 }
 
 JobMetrics StreamJob::metrics() const {
-  JobMetrics metrics;
+  JobMetrics metrics{.checkpoints = control_.metrics()};
   for (const auto& [id, meters] : meters_) {
     OperatorMetrics& added = metrics.operators.emplace_back(read_meters(meters));
     added.id = id;

@@ -15,6 +15,9 @@ class Output {
   /// Goes to every target of the exchange, behind the batches sent so far.
   virtual void advance(int exchange, Progress progress) = 0;
 
+  /// For the operator with this id, or null if the host takes no snapshots.
+  virtual Journal* journal(int /*node*/) { return nullptr; }
+
  protected:
   ~Output() = default;
 };
@@ -36,8 +39,8 @@ class Task {
   /// What the host must feed it. A blocking host feeds them one after another, in this order, each when `poll` is idle.
   virtual std::span<const TaskInput> inputs() const = 0;
 
-  /// Before any other call, with the pieces that this subtask now owns.
-  virtual void restore(std::span<const StatePiece> pieces) = 0;
+  /// Before any other call: takes up what its operators' journals have saved.
+  virtual void restore() = 0;
 
   /// Lets its own sources take one bounded step. It is done once they and all inputs have ended, or it needs no
   /// more of them, with everything sent.
@@ -54,8 +57,8 @@ class Task {
   /// the task's bell, and again at the time that it returns, unless that is `latest`.
   virtual Time tick() = 0;
 
-  /// A barrier: sends all buffered output, and gives the state as of the input so far.
-  virtual Snapshot snapshot(SnapshotScope scope) = 0;
+  /// Sends all buffered output, and gives the journals the state as of the input so far. It may come after the end.
+  virtual void snapshot(const Barrier& barrier) = 0;
 };
 
 }  // namespace weir::detail

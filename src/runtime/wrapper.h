@@ -18,8 +18,8 @@ class Wrapper : public Operator {
   void resume() override { inner_->resume(); }
   void end_port(int port) override { inner_->end_port(port); }
   void finish() override { inner_->finish(); }
-  void snapshot(SnapshotScope scope, Snapshot& snapshot) override { inner_->snapshot(scope, snapshot); }
-  void restore(std::span<const StatePiece> pieces) override { inner_->restore(pieces); }
+  void snapshot(const Barrier& barrier) override { inner_->snapshot(barrier); }
+  void restore() override { inner_->restore(); }
 
   void connect(Outlet& outlet) override {
     Operator::connect(outlet);

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "support/helpers.h"
+#include "support/killing.h"
 #include "support/process.h"
 
 namespace weir::test {
@@ -23,7 +24,7 @@ class StreamWorkloads : public testing::Test {
  protected:
   StreamWorkloads() {
     std::string text;
-    for (long row = 0; row < 60'000; ++row) {
+    for (long row = 0; row < 200'000; ++row) {
       const Bid& bid = bids.emplace_back(row / 100 + random.between(0, 30), row / 40 + random.between(0, 900),
                                          random.between(1, 999), start + 5 * row - random.between(0, 1999));
       text += concat(bid.auction, ',', bid.bidder, ',', bid.price, ',', bid.time, '\n');
@@ -41,6 +42,9 @@ class StreamWorkloads : public testing::Test {
       ASSERT_EQ(outcome.status, 0) << outcome.err;
       EXPECT_TRUE(sorted(part_lines(folder / option)) == expected) << option;
     }
+    Lines command{program(name), "--input", folder / "bids"};
+    command.append_range(more);
+    expect_rows_despite_kills(command, expected);
   }
 
   static constexpr long start = 1'700'000'000'000;
@@ -75,7 +79,7 @@ TEST_F(StreamWorkloads, Session) {
 TEST_F(StreamWorkloads, IntervalJoin) {
   std::string text;
   std::vector<long> opened;
-  for (long auction = 0; auction < 640; ++auction)
+  for (long auction = 0; auction < 2040; ++auction)
     text += concat(auction, ",0,", auction % 20, ",900,",
                    opened.emplace_back(start + 500 * (auction - 30) - random.between(0, 1999)), '\n');
   Lines rows;
@@ -126,6 +130,12 @@ TEST(StreamExamples, Enrichment) {
   EXPECT_THAT(sorted(output_of("enrichment", "1,DE,500\n2,DE,50\n3,FR,500\n",
                                {"--rules", folder.write("rules", "DE 10 old\nDE 100 review\n")})),
               ElementsAre("(1,review)", "(2,ordinary)", "(3,ordinary)"));
+}
+
+TEST(StreamExamples, Profiles) {
+  const TempFolder folder;
+  output_of("profiles", "999\n998\n5\n998\n", {"--output", folder / "out"});
+  EXPECT_THAT(sorted(part_lines(folder / "out")), ElementsAre("998,2,108782", "999,1,499"));
 }
 
 TEST(StreamExamples, Metering) {

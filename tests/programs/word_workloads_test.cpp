@@ -2,6 +2,7 @@
 #include <map>
 
 #include "support/helpers.h"
+#include "support/killing.h"
 #include "support/process.h"
 
 namespace weir::test {
@@ -12,7 +13,7 @@ TEST(WordWorkloads, AgreeWithANaiveCount) {
   std::string text;
   std::map<std::string, long> counts;
   std::vector<std::string> milestones;
-  while (text.size() < 3'000'000) {
+  while (text.size() < 12'000'000) {
     const int rank = random.between(0, random.pick(std::array{5, 100, 50'000}));
     const std::string word = std::string(rank % 23, 'w') + "é," + std::to_string(rank);
     text += word + random.pick(std::array{" ", "\t", "  ", "\n", " \r\n"});
@@ -36,6 +37,8 @@ TEST(WordWorkloads, AgreeWithANaiveCount) {
     EXPECT_TRUE(rows_of("running_count", "streaming") == sorted(milestones));
     EXPECT_TRUE(rows_of("running_count", "batch") == sorted(milestones));
   }
+  const TempFolder folder;
+  expect_rows_despite_kills({program("running_count"), "--input", folder.write("in.txt", text)}, milestones);
 }
 
 TEST(Main, AFailureIsOneLineAndLeavesNoOutput) {

@@ -1,5 +1,7 @@
+#include <deque>
 #include <map>
 
+#include "api/streaming.h"
 #include "io/file_source.h"
 #include "runtime/embedded/embedded_host.h"
 #include "runtime/stream_job.h"
@@ -26,7 +28,7 @@ class Steps {
     return *steps_.emplace_back(plan::share(std::move(step)));
   }
 
-  std::unique_ptr<Job> job(int key_groups = 128) const {
+  std::unique_ptr<StreamJob> job(int key_groups = 128) const {
     return std::make_unique<StreamJob>(std::vector{steps_.back()}, plan::StreamSettings{.execution = {1, key_groups}});
   }
 
@@ -38,16 +40,68 @@ std::shared_ptr<Storage> make_storage() { return std::make_shared<Storage>(Conte
 
 long count_up(const Text&, long& count) { return ++count; }
 
+/// All that the subtasks of one operator have saved.
+struct Store {
+  std::map<std::string, std::string> table;
+  std::map<std::pair<StateKind, int>, std::vector<StatePiece>> pieces;
+  std::vector<std::string> changed;
+};
+
+/// Shares out keys as the exchange does, and other pieces in turns.
+class MemoryJournal final : public Journal {
+ public:
+  MemoryJournal(Store saved, Store& next, TaskInfo info, int key_groups)
+      : saved_(std::move(saved)), next_(next), info_(std::move(info)), key_groups_(key_groups) {}
+
+  bool is_periodic() const override { return false; }
+  bool is_rescaled() const override { return true; }
+  bool builds_on_saved() const override { return false; }
+  bool has_saved(StateKind kind) const override { return saved_.pieces.contains({kind, 0}); }
+  std::vector<StatePiece> share(StateKind) const override { throw Error("no operator here asks for a share"); }
+  void keep(StateKind kind, std::vector<StatePiece> pieces) override { next_.pieces[{kind, info_.index}] = pieces; }
+
+  void keep(Changes&& changes) override {
+    changes.for_each([this](const Change& change) {
+      const std::string& key = next_.changed.emplace_back(change.key);
+      change.op == Change::Op::put ? void(next_.table[key] = encode(change.hash).append(change.value))
+                                   : void(next_.table.erase(key));
+    });
+  }
+
+  std::vector<StatePiece> all(StateKind kind) const override {
+    std::vector<StatePiece> all;
+    for (const auto& [owner, pieces] : saved_.pieces) {
+      if (owner.first == kind) all.append_range(pieces);
+    }
+    return all;
+  }
+
+  void read(const std::function<void(std::string_view, std::string_view)>& use) const override {
+    for (const auto& [key, stored] : saved_.table) {
+      ByteReader in(stored);
+      const auto group = static_cast<int>(hash_range(in.read_fixed<std::uint64_t>(), key_groups_));
+      if (plan::subtask_of_group(group, info_.parallelism, key_groups_) == info_.index) use(key, in.rest());
+    }
+  }
+
+ private:
+  Store saved_;
+  Store& next_;
+  TaskInfo info_;
+  int key_groups_;
+};
+
 /// Counts the lines of a file, with the calling thread as the only one, and every batch encoded on its way.
 class HandHost final : Output {
  public:
-  HandHost(const std::string& path, int parallelism, int key_groups) : parallelism_(parallelism) {
+  HandHost(const std::string& path, int parallelism, int key_groups, const std::array<Store, 2>& saved = {})
+      : parallelism_(parallelism) {
     const auto make_finder = [] { return std::make_unique<SelectKeys<Text, std::identity>>(std::identity{}); };
     using Counter = KeyedTransform<MapStep, Text, long, decltype(&count_up), Text, long>;
     steps_.add(Kind::source,
-               {file_source(list_input(*files_, path), Dealing::turns, {},
-                            [](MemoryBudget&) { return std::make_unique<PlainLines>(); }),
-                record_type<Text>()},
+               file_stream_source(
+                   files_, list_input(*files_, path), {}, [](MemoryBudget&) { return std::make_unique<PlainLines>(); },
+                   record_type<Text>()),
                parallelism);
     steps_.add(Kind::partition, {.make_hasher = make_finder}, 1).partitioning = plan::Partitioning::hash;
     steps_.add(Kind::one_input,
@@ -59,20 +113,10 @@ class HandHost final : Output {
       for (int index = 0; index < parallelism; ++index) {
         auto& context = contexts_.emplace_back(
             new TaskContext{{index, parallelism}, key_groups, *storage_, storage_->budget(), *files_, *clock_, *this});
-        tasks_.push_back(job_->open(vertex, *context));
+        journals_.emplace_back(saved[vertex], stores[vertex], context->info, key_groups);
+        tasks_.emplace_back(job_->open(vertex, *context))->restore();
       }
     }
-  }
-
-  /// Splits go round, and key groups to their owners.
-  void restore(const Snapshot& snapshot) {
-    std::vector<Snapshot> shares(tasks_.size());
-    for (int turn = 0; const StatePiece& piece : snapshot) {
-      const int owner =
-          plan::subtask_of_group(static_cast<int>(piece.key_group), parallelism_, contexts_[0]->key_groups);
-      shares[piece.kind == StatePiece::Kind::split ? turn++ % parallelism_ : parallelism_ + owner].push_back(piece);
-    }
-    for (std::size_t task = 0; task < tasks_.size(); ++task) tasks_[task]->restore(shares[task]);
   }
 
   /// Returns false once the sources are done.
@@ -82,15 +126,21 @@ class HandHost final : Output {
     return more;
   }
 
-  Snapshot snapshot(SnapshotScope scope) {
-    Snapshot pieces;
-    for (const auto& task : tasks_) pieces.append_range(task->snapshot(scope));
-    return pieces;
+  /// Returns the entries that it wrote.
+  std::vector<Count> snapshot(SnapshotScope scope) {
+    for (const auto& task : tasks_) task->snapshot({.scope = scope});
+    std::vector<Count> entries;
+    for (const std::string& key : std::exchange(stores[1].changed, {}))
+      entries.emplace_back(decode<Text>(key), decode<std::pair<std::uint64_t, long>>(stores[1].table.at(key)).second);
+    return sorted(entries);
   }
 
   std::vector<long> counts;
+  std::array<Store, 2> stores;
 
  private:
+  Journal* journal(int) override { return &journals_.back(); }
+
   void send(int exchange, int target, BatchPtr batch) override {
     if (exchange == result_exchange) return counts.append_range(BatchOf<long>::from(*batch).records());
     ByteWriter out;
@@ -106,19 +156,10 @@ class HandHost final : Output {
   std::shared_ptr<Clock> clock_ = real_clock();
   Steps steps_;
   std::unique_ptr<Job> job_;
+  std::deque<MemoryJournal> journals_;
   std::vector<std::unique_ptr<TaskContext>> contexts_;
   std::vector<std::unique_ptr<Task>> tasks_;
 };
-
-std::vector<Count> entries_in(const Snapshot& snapshot, std::uint32_t key_groups) {
-  std::vector<Count> entries;
-  for (const StatePiece& piece : snapshot) {
-    for (ByteReader in(piece.bytes); piece.kind == StatePiece::Kind::key_group && !in.at_end();) {
-      EXPECT_EQ(hash_range(hash(entries.emplace_back(Shape<Count>::decode(in)).first), key_groups), piece.key_group);
-    }
-  }
-  return sorted(entries);
-}
 
 TEST(Task, RestoresFromSnapshotsAtAnotherParallelism) {
   const TempFolder folder;
@@ -134,18 +175,15 @@ TEST(Task, RestoresFromSnapshotsAtAnotherParallelism) {
   const std::string path = folder.write("in.txt", text);
 
   std::vector<long> counts;
-  Snapshot saved;
+  std::array<Store, 2> saved;
   int lives = 0;
   for (bool more = true; more; ++lives) {
-    HandHost host(path, 1 + lives % 3, 16);
-    if (lives > 0) host.restore(saved);
+    HandHost host(path, 1 + lives % 3, 16, saved);
     for (const auto scope : {SnapshotScope::all, SnapshotScope::changed}) {
       more = host.step();
-      std::erase_if(saved, [&](const StatePiece& piece) {
-        return scope == SnapshotScope::all || piece.kind == StatePiece::Kind::split;
-      });
-      saved.append_range(host.snapshot(scope));
+      host.snapshot(scope);
     }
+    saved = host.stores;
     counts.append_range(host.counts);
     host.step();  // Work past the last snapshot is lost with the host.
   }
@@ -159,12 +197,11 @@ TEST(Task, ALaterSnapshotHoldsOnlyWhatChanged) {
   folder.write("2.txt", "b\nd\n");
   HandHost host(folder.path(), 1, 4);
   host.step();
-  EXPECT_THAT(entries_in(host.snapshot(SnapshotScope::changed), 4),
-              ElementsAre(Count("a", 1), Count("b", 1), Count("c", 1)));
+  EXPECT_THAT(host.snapshot(SnapshotScope::changed), ElementsAre(Count("a", 1), Count("b", 1), Count("c", 1)));
   host.step();
-  EXPECT_THAT(entries_in(host.snapshot(SnapshotScope::changed), 4), ElementsAre(Count("b", 2), Count("d", 1)));
-  EXPECT_THAT(entries_in(host.snapshot(SnapshotScope::changed), 4), IsEmpty());
-  EXPECT_EQ(entries_in(host.snapshot(SnapshotScope::all), 4).size(), 4);
+  EXPECT_THAT(host.snapshot(SnapshotScope::changed), ElementsAre(Count("b", 2), Count("d", 1)));
+  EXPECT_THAT(host.snapshot(SnapshotScope::changed), IsEmpty());
+  EXPECT_EQ(host.snapshot(SnapshotScope::all).size(), 4);
 }
 
 /// Emits each time from 1, as a record and then as a watermark. Subtask 0 ends early.
@@ -208,7 +245,10 @@ TEST(Task, WatermarksTravelInOrderAndFollowTheSlowestOpenChannel) {
     steps.add(Kind::source, {factory<Ticker>(), record_type<long>()}, sources).late = Late::fail;
     steps.add(Kind::one_input, {factory<Operator>(), record_type<long>()}, 2);
     steps.add(Kind::sink, {factory<WatermarkChecker>(&seen)}, 1);
-    EmbeddedHost({*make_storage(), *local_file_system(), *real_clock(), false}, 1).run(*steps.job(), {});
+    const std::shared_ptr<Storage> storage = make_storage();
+    const Options options = Context().options();
+    EmbeddedHost host({*storage, *options.file_system, *options.clock, false}, 1);
+    run_streaming(*steps.job(), host, options, {});
     EXPECT_EQ(std::ranges::adjacent_find(seen, std::greater_equal{}), seen.end());
     EXPECT_EQ(seen.back(), sources == 1 ? Ticker::last / 2 : Ticker::last);
     if (sources == 1) {
@@ -232,14 +272,23 @@ class Alarms final : Output {
     job_ = steps_.job();
   }
 
-  std::unique_ptr<Task> open() { return job_->open(1, context_); }
+  /// From what the last one saved.
+  std::unique_ptr<Task> open() {
+    journal_.emplace(store_, store_, TaskInfo{}, 128);
+    std::unique_ptr<Task> task = job_->open(1, context_);
+    task->restore();
+    return task;
+  }
 
   std::vector<long> fired;
 
  private:
   void send(int, int, BatchPtr batch) override { fired.append_range(BatchOf<long>::from(*batch).records()); }
   void advance(int, Progress) override {}
+  Journal* journal(int) override { return &*journal_; }
 
+  Store store_;
+  std::optional<MemoryJournal> journal_;
   Steps steps_;
   std::unique_ptr<Job> job_;
   std::shared_ptr<Storage> storage_ = make_storage();
@@ -258,12 +307,11 @@ TEST(Task, ABurstOfTimersLetsASnapshotInBetweenItsRounds) {
   task->push(0, batch);
   task->progress(0, {keys});
   EXPECT_EQ(task->poll().status, Poll::Status::more);
-  const Snapshot snapshot = task->snapshot(SnapshotScope::all);
+  task->snapshot({});
   EXPECT_THAT(alarms.fired.size(), AllOf(testing::Gt(0), testing::Lt(keys / 4)));
 
   task = alarms.open();
-  task->restore(snapshot);
-  task->progress(0, {keys});
+  task->tick();
   while (task->poll().status == Poll::Status::more) continue;
   task->tick();
   EXPECT_TRUE(alarms.fired == count_to(keys));
@@ -280,7 +328,7 @@ TEST(StateIdentity, IsTheUidElseTheNameElseTheKindAndOrdinal) {
   const plan::TransformationPtr last = plan::share(steps.add(Kind::one_input, {}, 1));
   std::vector<std::string> ids;
   for (const auto& [id, node] : plan::generate_stream_graph({&last, 1}, {}).nodes) ids.push_back(node.state_id);
-  EXPECT_THAT(ids, ElementsAre("uid in", "step #1", "", "name totals", "", "", "step #2"));
+  EXPECT_THAT(ids, ElementsAre("in", "step #1", "", "totals", "", "", "step #2"));
 }
 
 }  // namespace

@@ -21,6 +21,10 @@ class WatchedFiles final : public FileSystem {
   void rename(const std::string& from, const std::string& to) override { before("rename", from).rename(from, to); }
   void remove(const std::string& path) override { before("remove", path).remove(path); }
 
+  void truncate(const std::string& path, std::uint64_t size) override { before("truncate", path).truncate(path, size); }
+  void sync(const std::string& path) override { before("sync", path).sync(path); }
+  std::unique_ptr<FolderLock> lock(const std::string& folder) override { return before("lock", folder).lock(folder); }
+
   std::unique_ptr<InputFile> open(const std::string& path) override {
     return std::make_unique<File>(*this, path, before("open", path).open(path), nullptr);
   }

@@ -21,6 +21,9 @@ struct Needs {
 
   /// That its second input is bounded, and is read before the first.
   bool second_first = false;
+
+  /// Streaming mode, to load its state from a dataset.
+  bool seed = false;
 };
 
 }  // namespace weir::plan

@@ -11,6 +11,8 @@
 #include "weir/detail/partitioning.h"
 #include "weir/detail/runtime/blocks.h"
 #include "weir/detail/runtime/logic.h"
+#include "weir/detail/state/upgrade.h"
+#include "weir/options.h"
 
 namespace weir::plan {
 struct Transformation;
@@ -43,6 +45,8 @@ class StreamNode {
   void set_chaining(plan::Chaining chaining) const;
 
   void take_parallelism_of_input() const;
+  void add_migration(Migration migration) const;
+  void set_seed(Seed seed) const;
 
   StreamNode apply(std::string name, Site site, Logic logic, const plan::Needs& needs = {}) const;
   StreamNode combine(const StreamNode& second, std::string name, Site site, Logic logic,
@@ -53,8 +57,8 @@ class StreamNode {
   StreamNode unite(std::span<const StreamNode> others, Site site) const;
   StreamNode sink(std::string name, Site site, Logic logic) const;
   StreamNode print(Site site, LineFormat format) const;
-  StreamNode write(std::string name, Site site, const std::string& folder, LineFormat format,
-                   std::string header = "") const;
+  StreamNode write(std::string name, Site site, const std::string& folder, LineFormat format, std::string header,
+                   const RollOptions& roll) const;
   std::unique_ptr<BlockReader> collect(Site site, const RecordType* type) const;
   DatasetNode to_dataset(Site site, const RecordType* type) const;
 
@@ -62,6 +66,9 @@ class StreamNode {
   /// Throws, and changes nothing, if the step has no settings or the new one is wrong.
   template <class Change>
   void configure(std::string_view setting, Change change) const;
+
+  template <class Change>
+  void upgrade(std::string_view setting, Change change) const;
   const std::shared_ptr<plan::Transformation>& step_of(const StreamNode& other) const;
   StreamNode add(plan::Transformation step, Logic logic) const;
 

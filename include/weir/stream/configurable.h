@@ -7,6 +7,9 @@
 
 namespace weir {
 
+template <class T>
+class Dataset;
+
 /// The settings of a source, operator or sink. Each changes the one that this handle stands for, and returns the
 /// handle.
 class Configurable {
@@ -51,6 +54,22 @@ class Configurable {
   /// Keeps it out of every chain.
   auto disable_chaining(this auto self) {
     self.node().set_chaining(plan::Chaining::never);
+    return self;
+  }
+
+  /// On a restore, `convert(Old)` gives the new value wherever the saved state has an `Old` and this operator has what
+  /// it returns. Subtasks call it side by side.
+  template <Encodable Old, std::invocable<Old> Convert>
+  auto migrate_state(this auto self, Convert convert) {
+    self.node().add_migration(detail::migration<Old>(std::move(convert)));
+    return self;
+  }
+
+  /// Starts a keyed `with_state`, `process` or `reduce` with these states, unless it has a saved one. Of two for one
+  /// key, the later stands.
+  template <class Key, class State>
+  auto seed_state(this auto self, Dataset<std::pair<Key, State>> states) {
+    self.node().set_seed(detail::seed<Key, State>(std::move(states)));
     return self;
   }
 

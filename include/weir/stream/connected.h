@@ -8,6 +8,26 @@
 
 namespace weir {
 
+namespace detail {
+
+/// The first side of an object with two inputs, which also speaks for its state.
+template <class Function, class First, class Out>
+struct OnFirst {
+  void operator()(First record, Emitter<Out>& out) const { (**shared).on_first(std::move(record), out); }
+  void close() const { shared->close(); }
+  void restore(auto states) const { (**shared).restore(std::move(states)); }
+
+  auto snapshot() const
+    requires HasOwnState<Function>
+  {
+    return (**shared).snapshot();
+  }
+
+  std::shared_ptr<UserFunction<Function>> shared;
+};
+
+}  // namespace detail
+
 /// Two streams for one operator, which has a function for each. Both must give one type.
 template <class First, class Second>
 class ConnectedStreams {
@@ -31,20 +51,18 @@ class ConnectedStreams {
   template <class Out, class Function>
   auto process(Function function, Site site = Site::current()) const {
     using Shared = std::shared_ptr<detail::UserFunction<Function>>;
-    struct OnSecond {
-      void operator()(Second record, Emitter<Out>& out) const { (**shared).on_second(std::move(record), out); }
-      void close() const { shared->close(); }
-      Shared shared;
-    };
     const auto make = [function = std::move(function)](const detail::Placement& placement) {
       const Shared shared = std::make_shared<detail::UserFunction<Function>>(function, placement.info);
-      const auto on_first = [shared](First record, Emitter<Out>& out) { (**shared).on_first(std::move(record), out); };
+      const auto on_second = [shared](Second record, Emitter<Out>& out) {
+        (**shared).on_second(std::move(record), out);
+      };
       using Step = detail::FlatMapStep<Out>;
-      return detail::side_by_side(detail::transform<Step, First>(on_first),
-                                  detail::transform<Step, Second>(OnSecond{shared}))(placement);
+      return detail::side_by_side(detail::transform<Step, First>(detail::OnFirst<Function, First, Out>{shared}),
+                                  detail::transform<Step, Second>(on_second))(placement);
     };
-    return Stream<detail::Owned<Out>>(
-        first_.combine(second_, "Co-Process", site, {make, detail::record_type<detail::Owned<Out>>()}));
+    return Stream<detail::Owned<Out>>(first_.combine(
+        second_, "Co-Process", site,
+        {.make = make, .type = detail::record_type<detail::Owned<Out>>(), .states = detail::own_states<Function>()}));
   }
 
  protected:
@@ -59,6 +77,8 @@ class ConnectedStreams {
                   "both functions must give elements of one type");
     static_assert(!detail::is_instance<OnFirst, Catching> && !detail::is_instance<OnSecond, Catching>,
                   "catching needs an operator with one input");
+    static_assert(!detail::HasOwnState<OnFirst> && !detail::HasOwnState<OnSecond>,
+                  "a function with snapshot() that has two inputs needs process");
     auto make = detail::side_by_side(detail::transform<Step, First>(std::move(on_first)),
                                      detail::transform<Step, Second>(std::move(on_second)));
     return Stream<Out>(first_.combine(second_, std::move(name), site, {std::move(make), detail::record_type<Out>()}));
@@ -75,7 +95,7 @@ class SharingStream {
       : records_(std::move(records)),
         updates_(std::move(updates)),
         second_(std::move(second)),
-        needs_{.state = true, .second_first = loads_first} {}
+        needs_{.second_first = loads_first} {}
 
   template <class Function>
   auto map(Function function, Site site = Site::current()) const {
@@ -104,9 +124,11 @@ class SharingStream {
     using Plan = detail::Planned<Step, T, Function, const typename Second::Shared>;
     using Out = Plan::Out;
     detail::Logic logic{.type = detail::record_type<Out>()};
-    if constexpr (Plan::valid && detail::require_encodable<typename Second::Shared>())
-      logic.make =
-          detail::factory<detail::SharingTransform<Step, T, Out, Function, Second>>(std::move(function), second_);
+    if constexpr (Plan::valid && detail::require_encodable<typename Second::Shared>()) {
+      using Operator = detail::SharingTransform<Step, T, Out, Function, Second>;
+      logic.make = detail::factory<Operator>(std::move(function), second_);
+      logic.states = Operator::states();
+    }
     return detail::results_of<Function, T, Out>(
         records_.combine(updates_, std::move(name), site, std::move(logic), needs_), site);
   }
@@ -118,8 +140,9 @@ template <class Out, class State, class Key, class T, class OnRecord, class OnTi
 Logic keyed_process(const KeyFinderFactory<Key, T>& make_finder, OnRecord on_record, OnTimer on_timer, Second second) {
   Logic logic{.type = record_type<Owned<Out>>(), .keyed_state = true};
   if constexpr (require_encodable<State>() && require_copyable<OnRecord>() && require_copyable<OnTimer>()) {
-    logic.make = factory<KeyedProcess<Key, T, State, Out, OnRecord, OnTimer, Second>>(
-        make_finder, std::move(on_record), std::move(on_timer), std::move(second));
+    using Operator = KeyedProcess<Key, T, State, Out, OnRecord, OnTimer, Second>;
+    logic.make = factory<Operator>(make_finder, std::move(on_record), std::move(on_timer), std::move(second));
+    logic.states = Operator::states();
   }
   return logic;
 }
@@ -143,8 +166,7 @@ class ConnectedKeyedStreams : public ConnectedStreams<First, Second> {
     detail::KeyedSecond<Key, Second, OnSecond> second{find_second_, std::move(on_second)};
     detail::Logic logic =
         detail::keyed_process<Out, State>(find_first_, std::move(on_first), std::move(on_timer), std::move(second));
-    return Stream<detail::Owned<Out>>(
-        this->first_.combine(this->second_, "Co-Keyed-Process", site, std::move(logic), {.state = true}));
+    return Stream<detail::Owned<Out>>(this->first_.combine(this->second_, "Co-Keyed-Process", site, std::move(logic)));
   }
 
  private:

@@ -39,9 +39,9 @@ class IntervalJoined {
     if constexpr (Plan::valid) {
       using Operator = detail::IntervalJoin<typename Plan::Step, Key, First, Second, Out, Function>;
       logic.make = detail::factory<Operator>(first_.key_finder(), second_.key_finder(), interval_, std::move(function));
+      logic.states = Operator::states();
     }
-    const plan::Needs needs{
-        .state = true, .event_time = true, .late_tags = {interval_.late_tags[0], interval_.late_tags[1]}};
+    const plan::Needs needs{.event_time = true, .late_tags = {interval_.late_tags[0], interval_.late_tags[1]}};
     return Stream<Out>(first_.node().combine(second_.node(), "Interval Join", site, std::move(logic), needs));
   }
 
@@ -87,9 +87,12 @@ class KeyedStream : public Stream<T> {
     constexpr bool fits = detail::Folds<detail::Instance<Function>, T, T>;
     static_assert(fits, "reduce needs a function that merges two elements");
     detail::Logic logic{.type = detail::record_type<T>(), .keyed_state = true};
-    if constexpr (fits)
-      logic.make = detail::factory<detail::RollingReduce<Key, T, Function>>(make_finder_, std::move(function));
-    return Stream<T>(this->node().apply("Keyed Reduce", site, std::move(logic), {.state = true}));
+    if constexpr (fits) {
+      using Operator = detail::RollingReduce<Key, T, Function>;
+      logic.make = detail::factory<Operator>(make_finder_, std::move(function));
+      logic.states = Operator::states("state.total");
+    }
+    return Stream<T>(this->node().apply("Keyed Reduce", site, std::move(logic)));
   }
 
   /// Calls `on_record(record, State&, KeyedEmitter<Key, Out>&)` for each record, and `on_timer`, with a `Timer` for the
@@ -98,7 +101,7 @@ class KeyedStream : public Stream<T> {
   auto process(OnRecord on_record, OnTimer on_timer = {}, Site site = Site::current()) const {
     detail::Logic logic =
         detail::keyed_process<Out, State>(make_finder_, std::move(on_record), std::move(on_timer), detail::NoSecond{});
-    return Stream<detail::Owned<Out>>(this->node().apply("KeyedProcess", site, std::move(logic), {.state = true}));
+    return Stream<detail::Owned<Out>>(this->node().apply("KeyedProcess", site, std::move(logic)));
   }
 
   /// `kind` comes from `weir::tumbling`, `sliding`, `sessions`, `calendar`, `counting` or `global_window`.
@@ -135,9 +138,9 @@ class KeyedStream : public Stream<T> {
     if constexpr (Plan::valid && detail::require_encodable<State>()) {
       using Operator = detail::KeyedTransform<Step, T, Out, Function, Key, State>;
       logic.make = detail::factory<Operator>(std::move(given.function), make_finder_);
+      logic.states = Operator::states();
     }
-    return detail::results_of<Function, T, Out>(
-        this->node().apply(std::move(name), site, std::move(logic), {.state = true}), site);
+    return detail::results_of<Function, T, Out>(this->node().apply(std::move(name), site, std::move(logic)), site);
   }
 
   template <class Second>

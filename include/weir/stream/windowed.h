@@ -176,9 +176,9 @@ class WindowedStream {
       using Operator =
           detail::WindowOperator<Outer<typename Planned::Step>, Key, T, Out, Contents, Kind, Trigger, Finish>;
       logic.make = detail::factory<Operator>(input_.key_finder(), settings_, std::move(recipe), std::move(finish));
+      logic.states = Operator::states(nullptr, settings_.kind.layout());
     }
-    const plan::Needs needs{.state = true,
-                            .one_subtask = !keyed,
+    const plan::Needs needs{.one_subtask = !keyed,
                             .event_time = settings_.kind.measure == detail::Measure::event_time,
                             .late_tags = {settings_.late_tag}};
     return Stream<Out>(input_.node().apply("Window", site, std::move(logic), needs));

@@ -1,6 +1,7 @@
 #include "runtime/embedded/batch_task.h"
 
 #include <algorithm>
+#include "base/errors.h"
 
 namespace weir::detail {
 namespace {

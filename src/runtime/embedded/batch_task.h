@@ -35,18 +35,4 @@ struct BatchTask {
 std::vector<BatchTask> plan_tasks(const Job& job, int vertex, const std::vector<int>& subtasks,
                                   const Exchanges& exchanges, int threads);
 
-/// Whether the failure, or the one nested in it, is a `Kind`.
-template <class Kind>
-bool caused_by(const std::exception_ptr& failure) {
-  try {
-    std::rethrow_exception(failure);
-  } catch (const Kind&) {
-    return true;
-  } catch (const std::nested_exception& outer) {
-    return outer.nested_ptr() && caused_by<Kind>(outer.nested_ptr());
-  } catch (...) {
-    return false;
-  }
-}
-
 }  // namespace weir::detail

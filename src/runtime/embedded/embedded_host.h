@@ -10,7 +10,7 @@ class EmbeddedHost final : public Host {
  public:
   EmbeddedHost(const Services& services, int pool_threads) : services_(services), pool_(pool_threads) {}
 
-  Outcome run(const Job& job, std::stop_token cancel) override;
+  Outcome run(const Job& job, std::stop_token cancel, Checkpointer* checkpointer) override;
 
  private:
   Services services_;

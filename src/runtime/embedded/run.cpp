@@ -10,9 +10,13 @@ void Run::fail(std::exception_ptr failure) {
   stop_.request_stop();
 }
 
-void Run::throw_if_failed() {
+std::exception_ptr Run::failure() {
   const std::scoped_lock lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
+  return failure_;
+}
+
+void Run::throw_if_failed() {
+  if (const std::exception_ptr thrown = failure()) std::rethrow_exception(thrown);
 }
 
 bool Run::run_task(int vertex, TaskContext& context, const std::function<void(Task&)>& drive,
@@ -46,7 +50,8 @@ TaskContext Run::context_for(int vertex, int index, Output& output) const {
           clock,
           output,
           job_.graph().blocking,
-          job_.ending()};
+          job_.ending(),
+          job_.must_end_first(vertex) ? std::stop_token() : job_.draining()};
 }
 
 BatchPtr Run::transport(int exchange, BatchPtr batch) const {

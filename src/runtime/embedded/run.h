@@ -29,6 +29,7 @@ class Run {
 
   /// Stops the job. Only the first failure is kept: the others follow from it.
   void fail(std::exception_ptr failure);
+  std::exception_ptr failure();
   void throw_if_failed();
 
   /// Opens a task, hands it to `drive`, and says whether that went well. What goes wrong fails the job, unless `excuse`

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/errors.h"
 #include "runtime/embedded/batch_task.h"
 #include "weir/clock.h"
 

@@ -2,22 +2,18 @@
 
 #include <algorithm>
 
+#include "weir/detail/runtime/watermarks.h"
+
 namespace weir::detail {
 
-void InputGate::deliver(Message& message, Task& task) {
-  if (message.kind == Message::Kind::batch) return task.push(message.input, *message.batch);
-  if (message.kind == Message::Kind::end && --open_ == 0) return task.end_input(message.input);
-  const Progress before = channels_.merged();
-  channels_.update(message.channel, message.progress);
-  if (channels_.merged() != before) task.progress(message.input, channels_.merged());
-}
-
-Subtask::Subtask(Run& run, Subtasks& peers, int vertex, int index, std::size_t credit)
-    : run_(run), peers_(peers), vertex_(vertex), context_(run.context_for(vertex, index, *this)), credit_(credit) {
+Subtask::Subtask(Run& run, Subtasks& peers, SubtaskId id, std::size_t credit)
+    : run_(run), peers_(peers), id_(id), context_(run.context_for(id.vertex, id.index, *this)), credit_(credit) {
   const plan::JobGraph& graph = run.job().graph();
   const plan::ExecutionGraph& execution = run.job().execution();
-  for (const int edge : graph.vertices[vertex].in_edges) gates_.emplace_back(execution.edges[edge].reads(index).size());
-  for (const int edge : graph.vertices[vertex].out_edges) {
+  const plan::JobVertex& vertex = graph.vertices[id.vertex];
+  starts_barriers_ = vertex.in_edges.empty() && !run.job().must_end_first(id.vertex);
+  for (const int edge : vertex.in_edges) gates_.add(execution.edges[edge].reads(id.index).size());
+  for (const int edge : vertex.out_edges) {
     const int reader = graph.edges[edge].target;
     const std::vector<int>& inputs = graph.vertices[reader].in_edges;
     const auto input = static_cast<int>(std::ranges::lower_bound(inputs, edge) - inputs.begin());
@@ -25,17 +21,68 @@ Subtask::Subtask(Run& run, Subtasks& peers, int vertex, int index, std::size_t c
   }
 }
 
+void Subtask::take_snapshots(std::map<int, std::unique_ptr<SubtaskJournal>> journals, bool periodic,
+                             Listener listener) {
+  journals_ = std::move(journals);
+  listener_ = std::move(listener);
+  if (periodic) credit_.follow_pace(context_.clock);
+}
+
+Journal* Subtask::journal(int node) {
+  const auto found = journals_.find(node);
+  return found == journals_.end() ? nullptr : found->second.get();
+}
+
 Poll Subtask::step(Task& task) {
-  const Poll poll = task.poll();
-  if (poll.status == Poll::Status::done) {
-    for (const auto& [exchange, exit] : exits_) tell_all(exit, Message::Kind::end, {latest});
+  if ((starts_barriers_ || ended_) && has_request_) answer_request(task);
+  if (ended_ || passed_.last) {
+    if (run_.stopped()) throw Cancelled();
+    return {Poll::Status::done};
   }
-  if (poll.status != Poll::Status::idle) return poll;
-  std::optional<Message> message = inbox_.try_take();
+  const Poll poll = task.poll();
+  if (poll.status == Poll::Status::done) end();
+  if (poll.status != Poll::Status::idle) return {Poll::Status::more};
+
+  std::optional<Message> message = gates_.next(inbox_);
   if (!message) return poll;
-  gates_[message->input].deliver(*message, task);
-  message->credit->give_back(message->bytes);
+  if (const std::optional<Barrier> barrier = gates_.deliver(*std::move(message), task)) pass(*barrier, task);
   return {Poll::Status::more};
+}
+
+void Subtask::request(const Barrier& barrier) {
+  const std::scoped_lock lock(mutex_);
+  requested_ = barrier;
+  has_request_ = true;
+  context_.bell->ring();
+}
+
+void Subtask::answer_request(Task& task) {
+  std::unique_lock lock(mutex_);
+  const Barrier barrier = requested_;
+  has_request_ = false;
+  lock.unlock();
+  if (barrier.number > passed_.number) pass(barrier, task);
+}
+
+void Subtask::pass(const Barrier& barrier, Task& task) {
+  task.snapshot(barrier);
+  passed_ = barrier;
+  for (const auto& [exchange, exit] : exits_) {
+    if (!ended_) tell_all(exit, {.kind = Message::Kind::barrier, .barrier = barrier});
+  }
+  listener_.on_barrier();
+}
+
+void Subtask::end() {
+  for (const auto& [exchange, exit] : exits_) tell_all(exit, {.kind = Message::Kind::end, .progress = {latest}});
+  if (context_.pace) context_.pace->must_wait({latest, latest}, {earliest, earliest});
+  ended_ = true;
+  listener_.on_end();
+}
+
+void Subtask::release() {
+  released_ = true;
+  context_.bell->ring();
 }
 
 void Subtask::close() {
@@ -51,29 +98,31 @@ void Subtask::send(int exchange, int target, BatchPtr batch) {
 }
 
 void Subtask::advance(int exchange, Progress progress) {
-  tell_all(exits_.at(exchange), Message::Kind::progress, progress);
+  tell_all(exits_.at(exchange), {.kind = Message::Kind::progress, .progress = progress});
 }
 
-void Subtask::tell_all(const Exit& exit, Message::Kind kind, Progress progress) {
-  const plan::Span targets = exit.wiring.writes(context_.info.index);
+void Subtask::tell_all(const Exit& exit, const Message& message) {
+  const plan::Span targets = exit.wiring.writes(id_.index);
   for (int target = targets.begin; target < targets.end; ++target)
-    post(exit, target, {.kind = kind, .progress = progress});
+    post(exit, target, {.kind = message.kind, .progress = message.progress, .barrier = message.barrier});
 }
 
 void Subtask::post(const Exit& exit, int target, Message message) {
   message.input = exit.input;
-  message.channel = context_.info.index - exit.wiring.reads(target).begin;
-  message.credit = &credit_;
-  message.bytes = sizeof message + (message.batch ? message.batch->bytes() : 0);
-  credit_.take(message.bytes);
-  peers_[exit.first_reader + target].inbox_.put(std::move(message));
+  message.channel = id_.index - exit.wiring.reads(target).begin;
+  // A reader that aligns holds on to credit, so barriers, which end that, must not need any.
+  if (message.kind == Message::Kind::batch || message.kind == Message::Kind::progress)
+    message.loan = credit_.take(sizeof message + (message.batch ? message.batch->bytes() : 0));
+  peers_[exit.first_reader + target]->inbox_.put(std::move(message));
 }
 
-void add_subtasks(Run& run, Subtasks& subtasks, std::size_t credit) {
-  for (int vertex = 0; const plan::JobVertex& each : run.job().graph().vertices) {
-    for (int index = 0; index < each.parallelism; ++index) subtasks.emplace_back(run, subtasks, vertex, index, credit);
+std::vector<SubtaskId> list_subtasks(const Job& job) {
+  std::vector<SubtaskId> ids;
+  for (int vertex = 0; const plan::JobVertex& each : job.graph().vertices) {
+    for (int index = 0; index < each.parallelism; ++index) ids.push_back({vertex, index, ids.size()});
     ++vertex;
   }
+  return ids;
 }
 
 }  // namespace weir::detail

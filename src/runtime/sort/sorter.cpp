@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/sort/radix_sort.h"
+#include "memory/radix_sort.h"
 
 namespace weir::detail {
 namespace {

@@ -9,6 +9,7 @@ namespace weir::detail {
 Storage::Storage(const Options& options)
     : budget_(options.memory, [this] { reclaim(); }),
       operator_limit_(options.memory / 4 / options.threads),
+      states_(budget_, options.file_system, options.temp_dir),
       files_(options.file_system, options.clock, options.temp_dir) {}
 
 void Storage::enlist(const std::shared_ptr<BlockSet>& set, std::uint64_t& ticket) {

@@ -7,6 +7,7 @@
 
 #include "memory/heap_trimmer.h"
 #include "memory/spill_file.h"
+#include "state/state_space.h"
 #include "weir/detail/memory/budget.h"
 #include "weir/options.h"
 
@@ -22,6 +23,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   explicit Storage(const Options& options);
 
   MemoryBudget& budget() { return budget_; }
+  StateSpace& states() { return states_; }
 
   /// What one operator of one task may hold. Half of the budget is left for blocks when two such run in every task.
   std::size_t operator_limit() const { return operator_limit_; }
@@ -43,6 +45,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   MemoryBudget budget_;
   std::size_t operator_limit_;
+  StateSpace states_;
   SpillFiles files_;
   HeapTrimmer trimmer_{budget_.limit()};
   std::atomic<std::size_t> spilled_bytes_ = 0;

@@ -9,18 +9,20 @@ void TimedOperator::progress(Progress progress) {
   catch_up();
   held_ = progress;
   if (drive_ == Drive::watermarks) move_time(progress.watermark);
-  set_watermark(progress.watermark);
+  set_watermark(std::max(watermark(), progress.watermark));
   resume();
 }
 
 Time TimedOperator::tick(Time now) {
-  if (!behind_) {
+  if (behind_) {
+    outlet().resume_later();
+  } else {
     now_ = now;
     if (drive_ == Drive::clock) move_time(now - 1);
     resume();
   }
-  const Time window_end = drive_ == Drive::clock ? later_by(queue(TimeDomain::event).next_time(), 1) : latest;
-  return std::min(queue(TimeDomain::processing).next_time(), window_end);
+  const Time window_end = drive_ == Drive::clock ? later_by(keys().next_wake(TimeDomain::event), 1) : latest;
+  return std::min(keys().next_wake(TimeDomain::processing), window_end);
 }
 
 void TimedOperator::resume() {
@@ -49,9 +51,10 @@ void TimedOperator::move_time(Time time) {
 
 bool TimedOperator::fire_round(TimeDomain domain, Time limit) {
   constexpr int round = 4096;
+  AnyKeyedState& state = keys();
   int fired = 0;
   for (; fired < round; ++fired) {
-    const std::optional<TimerQueue::Item> item = queue(domain).pop(limit, *this);
+    const std::optional<TimerQueue::Item> item = state.pop_wake(domain, limit, *this);
     if (!item) break;
     wake(*item, domain);
   }
@@ -77,7 +80,7 @@ void TimedOperator::run_out() {
 
 void TimedOperator::end_keys() {
   run_out();
-  forget_keys();
+  keys().clear();
   time_ = earliest;
   set_watermark(earliest);
   closing_ = false;
@@ -86,6 +89,25 @@ void TimedOperator::end_keys() {
 void TimedOperator::finish() {
   run_out();
   close();
+}
+
+std::vector<StateSpec> TimedOperator::states_with(StateSpec keyed) {
+  return {std::move(keyed), {StateKind::time, schema_of<Time>}};
+}
+
+void TimedOperator::snapshot(const Barrier& barrier) {
+  keys().snapshot(barrier.scope);
+  journal()->keep(StateKind::time, {{encode(time_)}});
+}
+
+/// Time goes on from the furthest that any subtask had come, so that nothing fires twice. If it had run out, nothing is
+/// left that could.
+void TimedOperator::restore() {
+  for (const StatePiece& piece : journal()->all(StateKind::time)) {
+    if (const auto time = decode<Time>(piece.bytes); time != latest) move_time(time);
+  }
+  if (drive_ == Drive::watermarks) set_watermark(time_);
+  keys().restore();
 }
 
 void TimedOperator::note_late(Time timestamp, bool has_side_output) {

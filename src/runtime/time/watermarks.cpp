@@ -81,6 +81,8 @@ void Watermarks::start(int splits) {
   state_->silences.resize(splits);
 }
 
+void Watermarks::resume(int split, Time watermark) { state_->splits.update(split, {watermark}); }
+
 void Watermarks::announce(std::size_t records) {
   // Each watermark makes the task send its batches, however small they are.
   constexpr std::size_t records_per_watermark = 16 << 10;

@@ -53,6 +53,7 @@ public final class Main {
       case "window-hand" -> SlidingWindow.rowsFromPanes(job);
       case "session" -> Session.rows(job);
       case "interval_join" -> IntervalJoin.rows(job);
+      case "profiles_uniform", "profiles_zipf" -> Profiles.rows(job);
       default -> throw new IllegalArgumentException("unknown job: " + name);
     };
   }
@@ -75,6 +76,11 @@ public final class Main {
     settings.put("pipeline.generic-types", "false"); // fail rather than fall back to Kryo
     settings.put("pipeline.auto-watermark-interval", "20 ms");
     settings.put("state.backend.type", "hashmap");
+    if (arguments.job().startsWith("profiles")) {
+      settings.put("state.backend.type", "rocksdb");
+      settings.put("taskmanager.memory.managed.size", arguments.required("--memory").replace("iB", "b"));
+      settings.put("execution.checkpointing.incremental", "true");
+    }
     settings.put("restart-strategy.type", "none");
     if (arguments.checkpoints()) {
       settings.put(

@@ -78,6 +78,7 @@ class ByteReader {
   /// One of `choices` alternatives.
   std::size_t read_choice(std::size_t choices);
 
+  std::string_view rest() const { return rest_; }
   bool at_end() const { return rest_.empty(); }
   void expect_end() const;
 

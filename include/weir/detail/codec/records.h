@@ -28,6 +28,7 @@ struct RecordShape<T, std::index_sequence<index...>> {
   [[gnu::cold]] static Schema schema() {
     Schema schema{.parts = {Shape<Field<index>>::schema()...}};
     if constexpr (!TupleLike<T>) ((schema.parts[index].name = field_name<T, index>()), ...);
+    if constexpr (!TupleLike<T> && std::default_initializable<T>) schema.blank = blank;
     return schema;
   }
 
@@ -65,6 +66,12 @@ struct RecordShape<T, std::index_sequence<index...>> {
   static std::size_t heap_bytes(const T& value) { return (detail::heap_bytes(field<index>(value)) + ... + 0); }
 
  private:
+  [[gnu::cold]] static std::string blank() {
+    ByteWriter out;
+    encode(T{}, out);
+    return out.take();
+  }
+
   template <std::size_t at>
   static const Field<at>& field(const T& value) {
     return std::get<at>(fields_of(value));

@@ -18,6 +18,7 @@ class AsyncOperator : public Operator {
   void progress(Progress progress) final;
   Time tick(Time now) final;
   void finish() override;
+  void snapshot(const Barrier& barrier) final;
 
  protected:
   /// Waits until there is room for it.
@@ -30,6 +31,7 @@ class AsyncOperator : public Operator {
   virtual void time_out(Lookup& lookup, Time time) = 0;
   virtual void emit(Lookup& lookup, Time time) = 0;
   virtual void drain() = 0;
+  virtual std::string encode_record(const Lookup& lookup) const = 0;
 
   [[noreturn]] void refuse_timeout() const;
 
@@ -66,13 +68,13 @@ class AsyncMap final : public AsyncOperator {
 
   void push(int, Batch& batch) override {
     const std::span<In> records = BatchOf<In>::from(batch).records();
-    for (std::size_t row = 0; row < records.size(); ++row) {
-      const auto lookup = std::make_shared<Asked>(task().bell, std::move(records[row]));
-      begin(lookup, batch.times.empty() ? earliest : batch.times[row]);
-      std::invoke(*function_, std::as_const(lookup->record), Reply<Out>(lookup));
-      out_.check_in();
-    }
+    for (std::size_t row = 0; row < records.size(); ++row)
+      ask(std::move(records[row]), batch.times.empty() ? earliest : batch.times[row]);
     collect();
+  }
+
+  void restore() override {
+    for (const StatePiece& piece : journal()->share(StateKind::lookups)) ask(decode<In>(piece.bytes), piece.time);
   }
 
   void finish() override {
@@ -87,6 +89,19 @@ class AsyncMap final : public AsyncOperator {
     Asked(std::shared_ptr<Doorbell> bell, In&& record) : LookupOf<Out>(std::move(bell)), record(std::move(record)) {}
     In record;
   };
+
+  static_assert(refuse_own_state<Given>());
+
+  void ask(In&& record, Time time) {
+    const auto lookup = std::make_shared<Asked>(task().bell, std::move(record));
+    begin(lookup, time);
+    std::invoke(*function_, std::as_const(lookup->record), Reply<Out>(lookup));
+    out_.check_in();
+  }
+
+  std::string encode_record(const Lookup& lookup) const override {
+    return encode(static_cast<const Asked&>(lookup).record);
+  }
 
   void time_out([[maybe_unused]] Lookup& lookup, Time time) override {
     if constexpr (std::same_as<OnTimeout, FailOnTimeout>) {

@@ -19,13 +19,19 @@ class AnyCollectionSource : public RangeSource {
   void trace(Origin& origin) final;
   std::string name_of(int split) const final;
 
+  /// Adds what a stream needs for its checkpoints.
+  static Logic as_stream(Logic logic, std::uint64_t size);
+
  protected:
   /// Fills a batch with rows from the start of `range`.
   virtual Batch& fill(const Range& range) = 0;
 
  private:
   void read(Range& range, bool glance) final;
+  std::vector<std::string> describe_inputs() final;
+  std::vector<std::optional<std::uint64_t>> find_inputs(std::span<const std::string>) final { return {0}; }
 
+  std::uint64_t size_;
   std::size_t first_ = 0;
 };
 
@@ -49,17 +55,17 @@ class CollectionSource final : public AnyCollectionSource {
 template <class Items>
 using ElementOf = Owned<std::ranges::range_value_t<Items>>;
 
-/// The source, and its size.
+/// The source, and its number of rows.
 template <class Items, class T = ElementOf<Items>>
-std::pair<OperatorFactory, double> collection_source(Items&& items) {
+std::pair<OperatorFactory, std::size_t> collection_source(Items&& items) {
   auto rows = std::make_shared<std::vector<T>>();
   if constexpr (std::same_as<Items, std::vector<T>>) {
     *rows = std::forward<Items>(items);
   } else {
     for (auto&& row : items) rows->emplace_back(std::forward<decltype(row)>(row));
   }
-  const auto bytes = static_cast<double>(rows->size() * sizeof(T));
-  return {factory<CollectionSource<T>>(std::shared_ptr<const std::vector<T>>(std::move(rows))), bytes};
+  const std::size_t size = rows->size();
+  return {factory<CollectionSource<T>>(std::shared_ptr<const std::vector<T>>(std::move(rows))), size};
 }
 
 }  // namespace weir::detail

@@ -5,7 +5,7 @@
 /// Operators that are made of others.
 namespace weir::detail {
 
-/// Gives each port to an operator of its own. Neither may have state.
+/// Gives each port to an operator of its own. Only the first may have state.
 OperatorFactory side_by_side(OperatorFactory first, OperatorFactory second);
 
 /// Keeps what comes to the first port, on disk if need be, until the second has ended.

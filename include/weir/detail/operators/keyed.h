@@ -84,20 +84,21 @@ class KeyedTransform final : public StepOperator<Step, Out, Given>, public KeyBy
   KeyedTransform(const Placement& placement, const Given& given, const KeyFinderFactory<Key, In>& make_finder)
       : StepOperator<Step, Out, Given>(placement, given),
         finder_(make_finder()),
-        state_(placement.task.budget, placement.task.key_groups) {}
+        state_(placement.state_home(), this, judge) {}
+
+  static std::vector<StateSpec> states() { return {KeyedState<Key, State>::spec("")}; }
 
   void push(int, Batch& batch) override {
     const std::span<In> records = BatchOf<In>::from(batch).records();
     const Key* const* keys = finder_->find(records, *this);
-    state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
+    state_.prepare(records.size(), keys);
     if constexpr (StateUpkeep<State>::needs_clock()) this->task().now();
     this->run(records, batch.times, [=, this](std::size_t row) -> State& {
       State& state = state_.at(row, *keys[row]).second;
       upkeep_.refresh(state);
       return state;
     });
-    if (!this->task().batch && state_.ledger().sweep_due(state_.size())) sweep();
-    state_.settle();
+    this->task().batch ? state_.charge() : state_.settle();
   }
 
   bool has_room() override {
@@ -107,21 +108,19 @@ class KeyedTransform final : public StepOperator<Step, Out, Given>, public KeyBy
 
   void reach(Time) override {}
 
+  /// Keys that came before the input was sorted may come again, and no others will.
   void end_keys() override {
-    if (state_.size() > unsorted_ + unsorted_ / 4 + 1024) sweep();
+    if (state_.size() > unsorted_ + unsorted_ / 4 + 1024) state_.keep_first(unsorted_);
   }
 
-  void snapshot(SnapshotScope scope, Snapshot& snapshot) override { state_.snapshot(scope, snapshot); }
-
-  void restore(std::span<const StatePiece> pieces) override { state_.restore(pieces); }
+  void snapshot(const Barrier& barrier) override { state_.snapshot(barrier.scope); }
+  void restore() override { state_.restore(); }
 
  private:
-  /// In batch mode, keys that came before the input was sorted may come again, and no others will.
-  [[gnu::noinline]] void sweep() {
-    state_.sweep([this, batch = this->task().batch](std::pair<Key, State>& entry) {
-      return batch ? state_.number_of(entry) >= unsorted_ : upkeep_.is_blank(entry.second);
-    });
-  }
+  static_assert(refuse_own_state<Given>());
+
+  static bool judge(void* owner, State& state) { return static_cast<KeyedTransform*>(owner)->upkeep_.is_blank(state); }
+
   std::unique_ptr<KeyFinder<Key, In>> finder_;
   KeyedState<Key, State> state_;
   StateUpkeep<State> upkeep_{this->task().recently};

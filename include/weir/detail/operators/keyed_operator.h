@@ -9,14 +9,6 @@
 
 namespace weir::detail {
 
-/// A key's state, and when it must next be woken in each time domain. Only that is queued, so a timer that keeps moving
-/// later costs the queue nothing.
-template <class State>
-struct Timed {
-  State state{};
-  std::array<Time, 2> wakes{earliest, earliest};
-};
-
 /// The typed half of a `TimedOperator`. `Self` has `is_spent(State&)`, and may have `on_wake(Entry&, Time, TimeDomain)`
 /// and `prefetch_from(const State&)`.
 template <class Self, class Key, class State, class Out>
@@ -24,16 +16,8 @@ class KeyedOperator : public TimedOperator {
  public:
   using Entry = std::pair<Key, Timed<State>>;
 
-  void snapshot(SnapshotScope scope, Snapshot& snapshot) override { state_.snapshot(scope, snapshot); }
-
-  void restore(std::span<const StatePiece> pieces) override {
-    state_.restore(pieces);
-    for (Entry& entry : state_.entries()) {
-      for (const TimeDomain domain : {TimeDomain::event, TimeDomain::processing}) {
-        if (const Time time = std::exchange(wake_of(entry, domain), earliest); time != earliest)
-          wake_at(entry, time, domain);
-      }
-    }
+  static std::vector<StateSpec> states(const char* seed_path = nullptr, std::string layout = "") {
+    return states_with(KeyedState<Key, Timed<State>>::spec(seed_path, std::move(layout)));
   }
 
   /// Has the entry woken at this time, unless it will be before.
@@ -41,7 +25,7 @@ class KeyedOperator : public TimedOperator {
     Time& planned = wake_of(entry, domain);
     if (planned != earliest && planned <= time) return;
     planned = std::max(time, earliest + 1);
-    queue(domain).push({planned, state_.number_of(entry)});
+    state_.queue(domain).push({planned, state_.number_of(entry)});
   }
 
  protected:
@@ -51,20 +35,21 @@ class KeyedOperator : public TimedOperator {
     const std::span<In> records = BatchOf<In>::from(batch).records();
     const Key* const* keys = finder.find(records, *this);
     const Time* times = batch.times.empty() ? nullptr : batch.times.data();
-    state_.prepare(records.size(), [=](std::size_t row) -> const Key& { return *keys[row]; });
+    state_.prepare(records.size(), keys);
     // All entries are found first, so that what each points to can be fetched ahead of its record.
     constexpr std::size_t lead = 12;
     const bool streaming = !task().batch;
     numbers_.assign(records.size() + lead, 0);
     for (std::size_t row = 0; row < records.size(); ++row) numbers_[row] = state_.number_of(state_.at(row, *keys[row]));
     in_batch_ = true;
-    for_each_row(records.size(),
-                 [&, this, entries = state_.entries().data(), numbers = numbers_.data()](std::size_t row) {
-                   prefetch(entries[numbers[row + lead]]);
-                   step(entries[numbers[row]], records[row], times ? times[row] : earliest);
-                   out_.check_in();
-                   if (streaming) keep_up();
-                 });
+    for_each_row(records.size(), [&, this, numbers = numbers_.data()](std::size_t row) {
+      // Timers that fire between records may bring cold entries in, and so move the others.
+      Entry* entries = state_.entries().data();
+      prefetch(entries[numbers[row + lead]]);
+      step(entries[numbers[row]], records[row], times ? times[row] : earliest);
+      out_.check_in();
+      if (streaming) keep_up();
+    });
     in_batch_ = false;
     settle();
   }
@@ -77,7 +62,7 @@ class KeyedOperator : public TimedOperator {
   friend Self;
 
   explicit KeyedOperator(const Placement& placement, Drive drive = Drive::watermarks)
-      : TimedOperator(placement, drive), out_(*this), state_(placement.task.budget, placement.task.key_groups) {}
+      : TimedOperator(placement, drive), out_(*this), state_(placement.state_home(), this, judge) {}
 
   Self& self() { return static_cast<Self&>(*this); }
 
@@ -98,33 +83,21 @@ class KeyedOperator : public TimedOperator {
     if (wake_of(entry, domain) != item.time) return;
     wake_of(entry, domain) = earliest;
     // A wake-up often spends its entry, so it brings the next sweep nearer than a look-up does.
-    state_.ledger().add_uses(16);
-    state_.ledger().mark(item.entry);
+    state_.add_uses(16);
+    state_.mark(item.entry);
     if constexpr (requires { self().on_wake(entry, item.time, domain); }) self().on_wake(entry, item.time, domain);
     out_.check_in();
   }
 
   void settle() final {
     out_.drain();
-    if (!in_batch_ && state_.ledger().sweep_due(state_.size())) sweep();
-    state_.settle(queue(TimeDomain::event).bytes() + queue(TimeDomain::processing).bytes());
+    in_batch_ ? state_.charge() : state_.settle();
   }
 
-  void sweep() {
-    const Renumbering numbers = state_.sweep([this](Entry& entry) { return self().is_spent(entry.second.state); });
-    for (const TimeDomain domain : {TimeDomain::event, TimeDomain::processing}) {
-      if (numbers.empty() && queue(domain).bytes() <= 2 * state_.size() * sizeof(TimerQueue::Item)) continue;
-      queue(domain).rewrite([&](TimerQueue::Item& item) {
-        if (!numbers.empty()) item.entry = numbers[item.entry];
-        return item.entry != removed_entry && wake_of(state_.entries()[item.entry], domain) == item.time;
-      });
-    }
-  }
+  AnyKeyedState& keys() final { return state_; }
 
-  void forget_keys() final {
-    state_.clear();
-    // Those that the last event-time timers have set.
-    if (!queue(TimeDomain::processing).empty()) queue(TimeDomain::processing) = {};
+  static bool judge(void* owner, Timed<State>& timed) {
+    return static_cast<KeyedOperator*>(owner)->self().is_spent(timed.state);
   }
 
   KeyedState<Key, Timed<State>> state_;

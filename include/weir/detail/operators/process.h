@@ -76,12 +76,27 @@ struct SecondPort<SharedSecond<Value, In, Given>> {
     }
     // Measured each time the updates have grown by an eighth, since that walks the whole value.
     updates += records.size();
+    saved = false;
     if (updates < next_measure) return;
     next_measure = updates + std::min(updates / 8, memory.bytes() / 16);
     memory.require(heap_bytes(shared));
   }
 
+  static StateSpec spec() { return {StateKind::broadcast, schema_of<Value>}; }
+
+  /// At a barrier all subtasks have had the same updates, so one saves for all.
+  [[gnu::cold]] void snapshot(const Operator& owner, SnapshotScope scope) {
+    if (owner.task().info.index == 0 && (!std::exchange(saved, true) || scope == SnapshotScope::all))
+      owner.journal()->keep(StateKind::broadcast, {{encode(shared)}});
+  }
+
+  [[gnu::cold]] void restore(const Operator& owner) {
+    for (const StatePiece& piece : owner.journal()->all(StateKind::broadcast)) shared = decode<Value>(piece.bytes);
+    memory.require(heap_bytes(shared));
+  }
+
   UserFunction<Given> function;
+  bool saved = false;
   Value shared{};
   Reservation memory;
   std::size_t updates = 0;
@@ -119,6 +134,22 @@ class KeyedProcess final : public KeyedOperator<KeyedProcess<Key, In, State, Emi
     }
   }
 
+  static std::vector<StateSpec> states() {
+    std::vector<StateSpec> all = KeyedProcess::KeyedOperator::states("state.value");
+    if constexpr (is_instance<Second, SharedSecond>) all.push_back(SecondPort<Second>::spec());
+    return all;
+  }
+
+  void snapshot(const Barrier& barrier) override {
+    TimedOperator::snapshot(barrier);
+    if constexpr (is_instance<Second, SharedSecond>) second_.snapshot(*this, barrier.scope);
+  }
+
+  void restore() override {
+    TimedOperator::restore();
+    if constexpr (is_instance<Second, SharedSecond>) second_.restore(*this);
+  }
+
   /// In batch mode a key's timers fire after all its records, as in Flink.
   void reach(Time) override {}
 
@@ -137,6 +168,8 @@ class KeyedProcess final : public KeyedOperator<KeyedProcess<Key, In, State, Emi
   }
 
  private:
+  static_assert(refuse_own_state<OnRecord, OnTimer>());
+
   template <class Record>
   void take(Batch& batch, KeyFinder<Key, Record>& finder, auto& function) {
     this->for_each_record(batch, finder,
@@ -213,7 +246,13 @@ class SharingTransform final : public StepOperator<Step, Out, Given> {
     if (port == 1) second_.function.close();
   }
 
+  static std::vector<StateSpec> states() { return {SecondPort<Second>::spec()}; }
+  void snapshot(const Barrier& barrier) override { second_.snapshot(*this, barrier.scope); }
+  void restore() override { second_.restore(*this); }
+
  private:
+  static_assert(refuse_own_state<Given>());
+
   SecondPort<Second> second_;
 };
 

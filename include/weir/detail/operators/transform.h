@@ -9,6 +9,23 @@
 
 namespace weir::detail {
 
+template <class Given>
+using OwnState = Owned<decltype(std::declval<Instance<Given>&>().snapshot())>;
+
+/// What a `StepOperator` with this function keeps.
+template <class Given>
+std::vector<StateSpec> own_states() {
+  if constexpr (!is_instance<Given, WithState> && std::copy_constructible<Given>) {
+    if constexpr (HasOwnState<Given>) {
+      static_assert(
+          requires(Instance<Given>& function) { function.restore(std::vector<OwnState<Given>>()); },
+          "a function with snapshot() needs restore(std::vector<State>) too");
+      return {{StateKind::own, schema_of<OwnState<Given>>}};
+    }
+  }
+  return {};
+}
+
 /// An operator that deals with each record in turn, and has emitted all that it made of a batch when `push` returns.
 template <class Step, class Out, class Given>
 class StepOperator : public Operator {
@@ -22,6 +39,21 @@ class StepOperator : public Operator {
   void finish() final {
     out_.close();
     function_.close();
+  }
+
+  void snapshot(const Barrier&) override {
+    if constexpr (HasOwnState<Given>)
+      journal()->keep(StateKind::own, {{encode<OwnState<Given>>(function().snapshot())}});
+  }
+
+  void restore() override {
+    if constexpr (HasOwnState<Given>) {
+      if (!journal()->has_saved(StateKind::own)) return;
+      std::vector<OwnState<Given>> states;
+      for (const StatePiece& piece : journal()->share(StateKind::own))
+        states.push_back(decode<OwnState<Given>>(piece.bytes));
+      function().restore(std::move(states));
+    }
   }
 
   void trace(Origin& origin) final {

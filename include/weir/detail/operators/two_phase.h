@@ -10,56 +10,66 @@
 
 namespace weir::detail {
 
-/// Holds what each subtask has prepared, until the job has succeeded or failed.
-template <class Token, class Commit, class Abort>
+/// The driver's side of a user's sink in two phases. Without checkpoints it holds what the subtasks have prepared,
+/// until the job has succeeded or failed.
 class Prepared final : public Committer {
  public:
-  Prepared(Commit commit, Abort abort) : commit_(std::move(commit)), abort_(std::move(abort)) {}
+  using Action = std::function<void(std::string_view token)>;
 
-  void add(int subtask, Token token) {
-    const std::scoped_lock lock(mutex_);
-    // That of an earlier try, which failed after this sink had ended.
-    if (const auto earlier = tokens_.extract(subtask)) std::invoke(abort_, std::as_const(earlier.mapped()));
-    tokens_.emplace(subtask, std::move(token));
-  }
+  Prepared(Action commit, Action abort) : commit_(std::move(commit)), abort_(std::move(abort)) {}
+
+  /// From the subtask that has prepared it.
+  void add(const Operator& sink, std::string token);
 
   void prepare() override {}
-
-  void commit() override {
-    for (; !tokens_.empty(); tokens_.erase(tokens_.begin()))
-      std::invoke(commit_, std::as_const(tokens_.begin()->second));
-  }
-
-  void abort() override {
-    std::exception_ptr failure;
-    for (const auto& [subtask, token] : std::exchange(tokens_, {})) {
-      try {
-        std::invoke(abort_, token);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-  }
+  void publish(Tokens tokens, CheckpointId) override;
+  void discard(Tokens tokens) override;
+  void commit() override;
+  void abort() override;
 
  private:
-  Commit commit_;
-  Abort abort_;
+  Action commit_;
+  Action abort_;
   std::mutex mutex_;
-  std::map<int, Token> tokens_;
+  std::multimap<int, std::string> held_;
 };
 
-template <class In, class Given, class Tokens>
+template <class Token, class Function>
+Prepared::Action on_token(Function function) {
+  return [function = std::make_shared<Function>(std::move(function))](std::string_view bytes) {
+    const auto token = decode<Token>(bytes);
+    std::invoke(*function, token);
+  };
+}
+
+template <class In, class Given, class Token>
 class TwoPhaseSink final : public StepOperator<SinkStep, Nothing, Given> {
  public:
-  TwoPhaseSink(const Placement& placement, const Given& given, std::shared_ptr<Tokens> tokens)
-      : StepOperator<SinkStep, Nothing, Given>(placement, given), tokens_(std::move(tokens)) {}
+  TwoPhaseSink(const Placement& placement, const Given& given, std::shared_ptr<Prepared> prepared)
+      : StepOperator<SinkStep, Nothing, Given>(placement, given), prepared_(std::move(prepared)) {}
 
-  void push(int, Batch& batch) override { this->run(BatchOf<In>::from(batch).records(), batch.times); }
-  void end_port(int) override { tokens_->add(this->task().info.index, this->function().prepare()); }
+  void push(int, Batch& batch) override {
+    has_records_ |= batch.size() > 0;
+    this->run(BatchOf<In>::from(batch).records(), batch.times);
+  }
+
+  void end_port(int) override {
+    if (has_records_ || !this->journal() || !this->journal()->is_periodic()) prepare();
+  }
+
+  void snapshot(const Barrier& barrier) override {
+    if (has_records_) prepare();
+    StepOperator<SinkStep, Nothing, Given>::snapshot(barrier);
+  }
 
  private:
-  std::shared_ptr<Tokens> tokens_;
+  void prepare() {
+    has_records_ = false;
+    prepared_->add(*this, encode<Token>(this->function().prepare()));
+  }
+
+  std::shared_ptr<Prepared> prepared_;
+  bool has_records_ = false;
 };
 
 }  // namespace weir::detail

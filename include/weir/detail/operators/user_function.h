@@ -92,6 +92,16 @@ void fold_into(Function& function, Total& total, T& record) {
   }
 }
 
+template <class Given>
+concept HasOwnState = requires(Instance<Given>& function) { function.snapshot(); };
+
+template <class... Given>
+consteval bool refuse_own_state() {
+  static_assert(!(HasOwnState<Given> || ...),
+                "this operator does not save a function's snapshot(); keep that in its keyed or broadcast state");
+  return true;
+}
+
 /// One task's copy of a user's function, opened.
 template <class Given>
 class UserFunction {

@@ -32,15 +32,17 @@ class UserSource final : public Source {
       origin.position = name_of(current()) + (splits_[current()] ? ", now at " + to_string(*splits_[current()]) : "");
   }
 
-  void snapshot(SnapshotScope, Snapshot& snapshot) override {
-    for (const std::optional<Split>& split : splits_) {
-      if (split) snapshot.push_back({.kind = StatePiece::Kind::split, .bytes = encode(*split)});
-    }
+  void snapshot(const Barrier&) override {
+    std::vector<std::optional<std::string>> positions;
+    positions.reserve(splits_.size());
+    for (const std::optional<Split>& split : splits_) positions.push_back(split.transform(encode<Split>));
+    save_splits(std::move(positions));
   }
 
-  void restore(std::span<const StatePiece> pieces) override {
+  void restore() override {
+    if (!journal()->has_saved(StateKind::splits)) return;
     splits_.clear();
-    for (const StatePiece& piece : pieces) splits_.emplace_back(decode<Split>(piece.bytes));
+    for (const std::string& position : restore_splits()) splits_.emplace_back(decode<Split>(position));
   }
 
  private:
@@ -51,9 +53,10 @@ class UserSource final : public Source {
 
   /// Calls the function again and again, so that one which reads a record at a time still fills batches.
   Read read(int split) override {
-    constexpr std::size_t enough = 256;
+    if ((bounded_ ? task().draining : task().ending).stop_requested()) return Read::done;
+    const std::size_t enough = portion(256);
     SourceOutput<T> output(out_, watermarks_ ? &*watermarks_ : nullptr);
-    Read outcome = !bounded_ && task().ending.stop_requested() ? Read::done : Read::more;
+    Read outcome = Read::more;
     const std::size_t before = out_.added();
     for (std::size_t calls = 0;
          outcome == Read::more && calls < enough && out_.added() - before < enough && out_.drained() == before; ++calls)

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "weir/detail/runtime/committer.h"
 #include "weir/detail/runtime/operator.h"
 
 namespace weir::detail {
@@ -27,21 +28,7 @@ class Router {
   virtual void route(RawRecords keys, std::uint32_t* partitions, Operator& caller) const = 0;
 };
 
-/// The driver's side of a sink whose output must appear whole or not at all, or of a source that holds something for a
-/// run.
-class Committer {
- public:
-  virtual ~Committer() = default;
-
-  /// Before any task runs.
-  virtual void prepare() = 0;
-
-  /// After every task has succeeded.
-  virtual void commit() = 0;
-
-  /// After a failure, also of `commit` or of another sink's. Takes back what this run wrote.
-  virtual void abort() = 0;
-};
+struct Upgrade;
 
 using OperatorFactory = std::function<std::unique_ptr<Operator>(const Placement&)>;
 
@@ -71,6 +58,22 @@ struct Logic {
 
   /// Whether it may emit a record after the `push` that brought it has returned.
   bool delays_records = false;
+
+  /// What it keeps in a snapshot.
+  std::vector<StateSpec> states{};
+
+  /// Throws unless a source may go on from these saved pieces. If forced, it overlooks what may be harmless.
+  std::function<void(std::span<const std::string> inputs, std::span<const std::string> splits, bool forced)>
+      check_inputs{};
+
+  /// Whether a source has a position to go back to.
+  enum class Replay { possible, never, only_after_end } replay = Replay::possible;
+
+  /// Takes its place in streaming mode.
+  std::shared_ptr<const Logic> when_streaming{};
+
+  /// Users' additions to a restore.
+  std::shared_ptr<const Upgrade> upgrade{};
 };
 
 /// Gives each task an `Op` made from its placement and copies of `arguments`.

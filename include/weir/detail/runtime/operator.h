@@ -28,6 +28,7 @@ class Pace;
 class Source;
 class Storage;
 struct Meter;
+struct StateHome;
 
 /// What a host lends a task for its lifetime.
 struct TaskContext {
@@ -44,6 +45,9 @@ struct TaskContext {
 
   /// Requested when sources that have no end should end all the same.
   std::stop_token ending{};
+
+  /// Requested when those that have an end should not read on to it either.
+  std::stop_token draining{};
 
   /// Keeps the task's source in step with others, if it is set.
   Pace* pace = nullptr;
@@ -82,6 +86,11 @@ struct Placement {
 
   /// The task's source, if each batch that reaches the operator comes straight from the split that is being read.
   Source* source = nullptr;
+
+  /// Null unless the host takes snapshots.
+  Journal* journal = nullptr;
+
+  StateHome state_home() const;
 };
 
 /// The outcome of one bounded step of a source.
@@ -132,7 +141,8 @@ class Outlet {
 /// One step of a task. Only the task's thread calls it, and it emits only during a call.
 class Operator {
  public:
-  explicit Operator(const Placement& placement) : task_(placement.task), meter_(placement.meter) {}
+  explicit Operator(const Placement& placement)
+      : task_(placement.task), meter_(placement.meter), journal_(placement.journal) {}
   virtual ~Operator();
 
   /// Sources only.
@@ -163,10 +173,12 @@ class Operator {
   /// Sinks and exchange writers only: passes on what is buffered. It may come in the midst of `push`.
   virtual void flush();
 
-  virtual void snapshot(SnapshotScope scope, Snapshot& snapshot);
+  /// Gives the journal its state as of the input so far. It also comes after `finish`, and to a source
+  /// without a journal.
+  virtual void snapshot(const Barrier& barrier);
 
-  /// Called at most once, before any input, with all the pieces that this copy now owns.
-  virtual void restore(std::span<const StatePiece> pieces);
+  /// Called once before any input, if it has a journal. Those downstream have been restored.
+  virtual void restore();
 
   /// Turns a row of the batch that it is emitting into a row of its own input, or into a position.
   virtual void trace(Origin& origin);
@@ -177,6 +189,7 @@ class Operator {
 
   /// Null in a `Dataset`'s task.
   Meter* meter() const { return meter_; }
+  Journal* journal() const { return journal_; }
   Time watermark() const { return watermark_; }
 
   /// Calls `step(row)` for each row, and remembers the one that throws.
@@ -199,6 +212,7 @@ class Operator {
  private:
   TaskContext& task_;
   Meter* meter_;
+  Journal* journal_;
   Outlet* outlet_ = nullptr;
   Time watermark_ = earliest;
   std::optional<std::size_t> failed_row_;

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,18 +19,29 @@ struct Range {
 };
 
 /// A bounded source that reads ranges. Those of one file are a split, and are read in order. Its state is what is left
-/// of them.
+/// of them, and a description of each file.
 class RangeSource : public Source {
  public:
   RangeSource(const Placement& placement, std::vector<Range> ranges)
-      : Source(placement, false), ranges_(std::move(ranges)) {}
+      : Source(placement, false), ranges_(std::move(ranges)), one_reader_(placement.one_reader) {}
 
-  void snapshot(SnapshotScope scope, Snapshot& snapshot) final;
-  void restore(std::span<const StatePiece> pieces) final;
+  void snapshot(const Barrier& barrier) final;
+  void restore() final;
+
+  /// `input` is the schema of a file's description.
+  static std::vector<StateSpec> states(const Schema& (*input)());
+
+  /// The files that saved splits have ranges of.
+  static std::vector<std::uint64_t> files_in(std::span<const std::string> splits);
 
  protected:
   /// Emits a little from the start of `range`, and moves `begin` past it. A `glance` is only to learn the time.
   virtual void read(Range& range, bool glance) = 0;
+
+  virtual std::vector<std::string> describe_inputs() = 0;
+
+  /// The number that each of the files so described has now.
+  virtual std::vector<std::optional<std::uint64_t>> find_inputs(std::span<const std::string> saved) = 0;
 
   std::uint64_t file_of(int split) const { return ranges_[splits_[split].second - 1].file; }
 
@@ -40,6 +54,8 @@ class RangeSource : public Source {
 
   std::vector<Range> ranges_;
   std::vector<std::pair<std::size_t, std::size_t>> splits_;  // the ranges that each has left, from and up to
+  bool one_reader_;
+  bool has_described_ = false;
 };
 
 }  // namespace weir::detail

@@ -6,16 +6,11 @@
 #include <vector>
 
 #include "weir/detail/memory/pages.h"
+#include "weir/detail/memory/sort_item.h"
 #include "weir/detail/runtime/blocks.h"
 #include "weir/detail/runtime/operator.h"
 
 namespace weir::detail {
-
-/// A record, and a number that orders it except among equals.
-struct SortItem {
-  std::uint64_t rank;
-  void* record;
-};
 
 /// An order of records by their keys.
 class Order {

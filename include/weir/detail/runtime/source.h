@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -50,6 +51,13 @@ class Source : public Operator {
   /// Whether time waits for a first look at the split.
   bool is_awaited(int split) const;
 
+  /// How much of `usual` to read in a step. It is less while steps are slow, since a barrier waits for one to end.
+  std::size_t portion(std::size_t usual) const { return std::max<std::size_t>(usual >> restraint_, 1); }
+
+  /// For a source whose splits are their own positions. Those that are empty are done.
+  void save_splits(std::vector<std::optional<std::string>> splits);
+  std::vector<std::string> restore_splits();
+
   /// How to tell when an empty split is worth another try, besides the task's bell.
   void retry_on(int fd) { wake_fd_ = fd; }
   void retry_after(Duration pause) { pause_ = pause; }
@@ -57,8 +65,12 @@ class Source : public Operator {
  private:
   void enqueue(int split, Time not_before = earliest);
   void enqueue_resting();
+  Read timed_read();
 
   bool in_turns_;
+  bool is_checkpointed_;
+  int restraint_;
+  std::vector<Time> restored_watermarks_;
   bool started_ = false;
   int current_ = 0;
   std::uint64_t turn_ = 0;

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "weir/detail/runtime/output_buffer.h"
-#include "weir/detail/state/timer_queue.h"
+#include "weir/detail/state/any_keyed_state.h"
 
 namespace weir::detail {
 
@@ -22,6 +22,12 @@ class TimedOperator : public Operator, public KeyByKey, protected TimerQueue::Re
   Time tick(Time now) final;
   void resume() final;
   void finish() final;
+
+  void snapshot(const Barrier& barrier) override;
+  void restore() override;
+
+  /// `keyed` and what it adds to that.
+  static std::vector<StateSpec> states_with(StateSpec keyed);
 
   bool has_room() final { return false; }
   void reach(Time time) override;
@@ -47,13 +53,12 @@ class TimedOperator : public Operator, public KeyByKey, protected TimerQueue::Re
   /// At the end of the input, the processing-time timers that are pending fire, but not those that they set.
   bool is_closing() const { return closing_; }
 
-  TimerQueue& queue(TimeDomain domain) { return queues_[std::to_underlying(domain)]; }
+  virtual AnyKeyedState& keys() = 0;
 
   virtual void wake(TimerQueue::Item item, TimeDomain domain) = 0;
 
   /// Ends a round: sends what was emitted, and charges the budget.
   virtual void settle() = 0;
-  virtual void forget_keys() = 0;
   virtual void close() = 0;
 
  private:
@@ -65,7 +70,6 @@ class TimedOperator : public Operator, public KeyByKey, protected TimerQueue::Re
 
   Drive drive_;
   Late late_;
-  std::array<TimerQueue, 2> queues_;
   Time time_ = earliest;
   Time now_ = earliest;
   bool behind_ = false;

@@ -45,6 +45,7 @@ class Watermarks {
 
   // For the source.
   void start(int splits);
+  void resume(int split, Time watermark);
   void before_read();
   void after_read(int split, Read outcome);
 

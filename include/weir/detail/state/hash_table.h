@@ -62,6 +62,9 @@ class HashTable {
 
   std::span<Entry> entries() { return entries_; }
 
+  /// For a value that was filled in after its `insert`.
+  void count_heap(std::size_t bytes) { heap_ += bytes; }
+
   /// The rest keep their order.
   template <class IsSpent>
   Renumbering remove_if(IsSpent is_spent) {
@@ -90,11 +93,12 @@ class HashTable {
   void clear() {
     index_.clear();
     entries_.clear();
-    heap_ = lookups_ = next_recount_ = 0;
+    heap_ = lookups_ = last_recount_ = next_recount_ = 0;
   }
 
   /// The table's memory. Values may grow in place, so what they own is counted again now and then: each time the
-  /// look-ups have grown by an eighth, and never so rarely that one recount is less than a trifle per look-up.
+  /// look-ups or, at its last rate, the heap have grown by an eighth, and never so rarely that one recount is less
+  /// than a trifle per look-up.
   std::size_t bytes() {
     if (may_own_memory<Value>() && lookups_ >= next_recount_) recount();
     return index_.bytes() + entries_.size() * sizeof(Entry) + heap_;
@@ -106,9 +110,12 @@ class HashTable {
   static constexpr std::size_t entry_lead = 32;
 
   void recount() {
-    heap_ = 0;
+    const std::size_t known = std::exchange(heap_, 0);
     for (const Entry& entry : entries_) heap_ += heap_bytes(entry);
-    next_recount_ = lookups_ + std::min(lookups_ / 8, 4 * entries_.size() + heap_ / 16);
+    const std::size_t since = lookups_ - std::exchange(last_recount_, lookups_);
+    if (heap_ > known) growth_ = (heap_ - known) / (since + 1) + 1;
+    next_recount_ = lookups_ + std::min({lookups_ / 8, 4 * entries_.size() + heap_ / 16,
+                                         (heap_ + entries_.size() * sizeof(Entry)) / 8 / growth_ + 1024});
   }
 
   /// By address, since a guess of 0 lies before the first entry. An entry may straddle two cache lines.
@@ -123,7 +130,9 @@ class HashTable {
   std::vector<std::uint32_t> hashes_;
   std::size_t heap_ = 0;
   std::size_t lookups_ = 0;
+  std::size_t last_recount_ = 0;
   std::size_t next_recount_ = 0;
+  std::size_t growth_ = 1;  // unseen bytes for each look-up
 };
 
 }  // namespace weir::detail

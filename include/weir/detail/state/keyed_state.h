@@ -1,120 +1,132 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <vector>
+#include <utility>
 
-#include "weir/detail/memory/budget.h"
+#include "weir/detail/state/any_keyed_state.h"
 #include "weir/detail/state/hash_table.h"
-#include "weir/detail/state/snapshot.h"
+#include "weir/detail/state/patches.h"
 
 namespace weir::detail {
 
-/// The untyped half of `KeyedState`: which entries have changed since the last snapshot, and when to sweep.
-class StateLedger {
- public:
-  /// Before `count` uses of a table that has `entries`.
-  void expect(std::size_t entries, std::size_t count);
-
-  /// Brings the next sweep nearer.
-  void add_uses(std::size_t count) { uses_ += count; }
-
-  void mark(std::size_t entry) {
-    if (tracking_) dirty_[entry / 64] |= std::uint64_t{1} << entry % 64;
-  }
-  bool is_dirty(std::size_t entry) const { return tracking_ && (dirty_[entry / 64] >> entry % 64 & 1); }
-
-  /// The entries that a snapshot must hold, which are clean from then on. Jobs that never take one do not pay for
-  /// marks: until the first, every entry counts as changed.
-  std::vector<std::uint32_t> take_dirty(SnapshotScope scope, std::size_t entries);
-
-  /// True once the table has doubled, or has been used enough to pay for a sweep.
-  bool sweep_due(std::size_t entries) const;
-  void swept(const Renumbering& numbers, std::size_t entries);
-
- private:
-  bool tracking_ = false;
-  std::vector<std::uint64_t> dirty_;
-  std::size_t uses_ = 0;
-  std::size_t survivors_ = 0;
+/// A key's state, and when it must next be woken in each time domain. Only that is queued, so a timer that keeps moving
+/// later costs the queue nothing.
+template <class State>
+struct Timed {
+  State state{};
+  std::array<Time, 2> wakes{earliest, earliest};
 };
 
-/// A value for each key that a subtask owns, kept as typed objects and snapshotted by key group.
-///
-/// Entries are never erased one by one. Those that hold nothing are swept out together now and then.
+/// A value for each key that a subtask owns. Those in use are typed objects in memory.
 template <class Key, class State>
-class KeyedState {
+class KeyedState final : public AnyKeyedState {
  public:
-  KeyedState(MemoryBudget& budget, int key_groups) : memory_(budget, "keyed state"), key_groups_(key_groups) {}
+  using Entry = std::pair<Key, State>;
 
-  /// Starts a batch, as `HashTable::prepare` does.
-  template <class KeyAt>
-  void prepare(std::size_t count, KeyAt key_at) {
-    table_.prepare(count, key_at);
-    ledger_.expect(size(), count);
+  /// Says whether a state is as good as none. It may tidy the state first.
+  using Judge = bool (*)(void* owner, State& state);
+
+  KeyedState(const StateHome& home, void* owner, Judge judge)
+      : AnyKeyedState(home, schema_of<Key>()), owner_(owner), judge_(judge) {}
+
+  static StateSpec spec(const char* seed_path, std::string layout = "") {
+    return {StateKind::keyed, schema_of<State>, schema_of<Key>, std::move(layout), seed_path};
   }
 
-  /// The key's state, value-initialised at first. The caller may change it, so it becomes dirty.
-  [[gnu::always_inline]] std::pair<Key, State>& at(std::size_t row, const Key& key) {
+  /// Starts a batch, as `HashTable::prepare` does, and brings its keys into memory.
+  void prepare(std::size_t count, const Key* const* keys) {
+    start(count, keys);
+    if (is_spilled()) [[unlikely]] {
+      const std::size_t known = size();
+      for (std::size_t row = 0; row < count; ++row) look_up(row, *keys[row]);
+      recall_from(known);
+    }
+  }
+
+  /// The key's state, value-initialised at first. The caller may change it, so it is marked.
+  [[gnu::always_inline]] Entry& at(std::size_t row, const Key& key) {
     auto* entry = table_.find(row, key);
     if (!entry) [[unlikely]] {
       entry = &table_.insert(row, key, State{});
     }
-    ledger_.mark(number_of(*entry));
+    mark(number_of(*entry));
     return *entry;
   }
 
-  /// Entries keep their numbers until a sweep.
-  std::uint32_t number_of(const std::pair<Key, State>& entry) { return &entry - table_.entries().data(); }
-  std::span<std::pair<Key, State>> entries() { return table_.entries(); }
-  std::size_t size() { return table_.entries().size(); }
-  StateLedger& ledger() { return ledger_; }
-
-  /// Removes the entries for which `is_spent(entry)`, once a snapshot has recorded that they are.
-  template <class IsSpent>
-  Renumbering sweep(IsSpent is_spent) {
-    Renumbering numbers =
-        table_.remove_if([&](Entry& entry) { return is_spent(entry) && !ledger_.is_dirty(number_of(entry)); });
-    ledger_.swept(numbers, size());
-    return numbers;
-  }
-
-  /// Ends a batch by charging the budget, also for what is held besides.
-  void settle(std::size_t besides = 0) { memory_.require(table_.bytes() + besides); }
-  std::size_t bytes() const { return memory_.bytes(); }
-
-  void clear() {
-    table_.clear();
-    ledger_ = {};
-  }
-
-  void snapshot(SnapshotScope scope, Snapshot& snapshot) {
-    std::vector<ByteWriter> groups(key_groups_);
-    for (const std::uint32_t number : ledger_.take_dirty(scope, size())) {
-      const Entry& entry = table_.entries()[number];
-      Shape<Entry>::encode(entry, groups[hash_range(weir::hash(entry.first), key_groups_)]);
-    }
-    add_key_groups(groups, snapshot);
-  }
-
-  [[gnu::cold]] void restore(std::span<const StatePiece> pieces) {
-    for (const StatePiece& piece : pieces) {
-      for (ByteReader in(piece.bytes); !in.at_end();) {
-        Entry entry = Shape<Entry>::decode(in);
-        prepare(1, [&](std::size_t) -> const Key& { return entry.first; });
-        at(0, entry.first).second = std::move(entry.second);
-      }
-      settle();
-    }
-  }
+  std::uint32_t number_of(const Entry& entry) { return &entry - table_.entries().data(); }
+  std::span<Entry> entries() { return table_.entries(); }
+  std::size_t size() override { return table_.entries().size(); }
 
  private:
-  using Entry = HashTable<Key, State>::Entry;
+  [[gnu::noinline]] void start(std::size_t count, const Key* const* keys) {
+    table_.prepare(count, [=](std::size_t row) -> const Key& { return *keys[row]; });
+    expect(count);
+  }
+
+  [[gnu::noinline]] Entry* find(std::size_t row, const Key& key) { return table_.find(row, key); }
+
+  Entry& look_up(std::size_t row, const Key& key) {
+    Entry* entry = find(row, key);
+    return entry ? *entry : table_.insert(row, key, State{});
+  }
+
+  [[gnu::cold]] Key start_with(std::string_view bytes) {
+    Key key = decode<Key>(bytes);
+    const Key* address = &key;
+    start(1, &address);
+    return key;
+  }
+
+  [[gnu::cold]] std::uint32_t find_or_add(std::string_view key) override {
+    return number_of(look_up(0, start_with(key)));
+  }
+
+  std::uint64_t encode_key(std::uint32_t entry, ByteWriter& out) override {
+    Shape<Key>::encode(entries()[entry].first, out);
+    return weir::hash(entries()[entry].first);
+  }
+
+  bool encode_value(std::uint32_t entry, [[maybe_unused]] bool may_patch, ByteWriter& out) override {
+    if constexpr (has_tracked<State>()) {
+      return Patches::save(entries()[entry].second, may_patch, out);
+    } else {
+      Shape<State>::encode(entries()[entry].second, out);
+      return false;
+    }
+  }
+
+  [[gnu::noinline]] static State decode_state(std::string_view value) { return decode<State>(value); }
+
+  void decode_value(std::uint32_t entry, std::string_view value) override {
+    table_.count_heap(heap_bytes(entries()[entry].second = decode_state(value)));
+  }
+
+  std::span<Time> wakes_of([[maybe_unused]] std::uint32_t entry) override {
+    if constexpr (is_instance<State, Timed>) {
+      return entries()[entry].second.wakes;
+    } else {
+      return {};
+    }
+  }
+
+  bool is_spent(std::uint32_t entry) override { return judge_(owner_, entries()[entry].second); }
+
+  [[gnu::cold]] bool is_garbage(std::string_view key, std::string_view value) override {
+    State state = decode_state(value);
+    return judge_(owner_, state) && !find(0, start_with(key));
+  }
+
+  std::size_t bytes_of(std::uint32_t entry) override { return memory_size(entries()[entry]); }
+  std::size_t table_bytes() override { return table_.bytes(); }
+  void clear_table() override { table_.clear(); }
+
+  Renumbering remove(const std::vector<bool>& doomed) override {
+    return table_.remove_if([&](const Entry& entry) { return doomed[number_of(entry)]; });
+  }
 
   HashTable<Key, State> table_;
-  StateLedger ledger_;
-  Reservation memory_;
-  std::uint32_t key_groups_;
+  void* owner_;
+  Judge judge_;
 };
 
 }  // namespace weir::detail

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "weir/detail/runtime/sorter.h"
+#include "weir/detail/memory/sort_item.h"
 
 namespace weir::detail {
 

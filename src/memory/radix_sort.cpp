@@ -1,8 +1,10 @@
-#include "runtime/sort/radix_sort.h"
+#include "memory/radix_sort.h"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <vector>
+#include "weir/detail/memory/pages.h"
 
 namespace weir::detail {
 namespace {
