@@ -141,10 +141,6 @@ void RollingFolder::publish(Tokens tokens, CheckpointId id) {
   if (id.run == recovery_.run) last_published_ = id.number;
 }
 
-void RollingFolder::discard(Tokens tokens) {
-  for (const std::string& token : tokens) files_->remove(path_of(read_token(token)));
-}
-
 void RollingFolder::commit() {
   for (const std::string& token : held_) {
     const StagedPart part = read_token(token);

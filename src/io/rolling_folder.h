@@ -25,6 +25,9 @@ struct StagedPart {
 
 /// The output folder of a streaming job, locked while that runs. Parts are written in a hidden folder, and renamed to
 /// `part-<checkpoint>-<serial>-<run>`. So the names tell whether a restore would write their rows again.
+///
+/// A part that no checkpoint commits is not discarded before the next start, since an earlier one may have it as a
+/// draft.
 class RollingFolder final : public Committer {
  public:
   RollingFolder(std::shared_ptr<FileSystem> files, std::string path, std::uint64_t run);
@@ -40,7 +43,6 @@ class RollingFolder final : public Committer {
   void prepare() override;
   void secure(Tokens tokens) override;
   void publish(Tokens tokens, CheckpointId id) override;
-  void discard(Tokens tokens) override;
   void commit() override;
   void abort() override;
 

@@ -48,15 +48,23 @@ void Chain::call(Node& node, Call call) {
 
 /// Wraps each call from the host. A failure stands even if a user's function caught it on the way up.
 template <class Step>
-void Chain::step(Step step) {
+void Chain::guard(Step step) {
   try {
     step();
-    if (context_.attention.load(std::memory_order_relaxed)) attend();
-    if (tick_due_) tick_operators();
   } catch (...) {
     if (!failure_) throw;
   }
   if (failure_ && !halted_) report();
+}
+
+/// Not for a restore or a snapshot, after which a tick would come too soon.
+template <class Step>
+void Chain::step(Step step) {
+  guard([&] {
+    step();
+    if (context_.attention.load(std::memory_order_relaxed)) attend();
+    if (tick_due_) tick_operators();
+  });
 }
 
 void Chain::report() {
@@ -141,7 +149,7 @@ void Chain::seal() {
 }
 
 void Chain::restore() {
-  step([&] {
+  guard([&] {
     for (Node* node : std::views::reverse(order_)) {
       if (node->op->journal()) call(*node, [&] { node->op->restore(); });
     }
@@ -190,17 +198,13 @@ Time Chain::tick() {
   return resuming_ ? earliest : next;
 }
 
-/// Not as a `step`, whose tick could emit what the snapshot has yet to send.
 void Chain::snapshot(const Barrier& barrier) {
-  try {
+  guard([&] {
     for (Node* node : order_) {
       if (node->op->journal() || node->depth == 0) call(*node, [&] { node->op->snapshot(barrier); });
     }
     flush_operators();
-  } catch (...) {
-    if (!failure_) throw;
-  }
-  if (failure_) report();
+  });
 }
 
 void Chain::emit(Node& from, Batch& batch) {

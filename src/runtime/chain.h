@@ -116,6 +116,8 @@ class Chain final : public Task {
   template <class Call>
   void call(Node& node, Call call);
   template <class Step>
+  void guard(Step step);
+  template <class Step>
   void step(Step step);
   [[noreturn]] void report();
 

@@ -13,11 +13,13 @@ namespace {
 
 using plan::Partitioning;
 
+constexpr std::size_t least_bucket_bytes = 512;
+
 /// A writer's batches share one allowance, so that a wide exchange does not need a full buffer per channel.
 std::size_t bucket_bytes(const TaskContext& task, std::size_t buckets) {
   const std::size_t allowance =
       std::min<std::size_t>(task.budget.limit() / 16 / std::min(task.info.parallelism, 64), 4 << 20);
-  return std::clamp<std::size_t>(allowance / buckets, 512, 64 << 10);
+  return std::clamp<std::size_t>(allowance / buckets, least_bucket_bytes, 64 << 10);
 }
 
 class ExchangeWriter final : public Operator, Buckets {
@@ -104,7 +106,8 @@ class ExchangeWriter final : public Operator, Buckets {
   }
 
   void replace(std::uint32_t bucket) override {
-    BatchPtr fresh = route_.type->make_batch(bucket_bytes_, buckets_[bucket].get());
+    const std::size_t bytes = std::clamp(task().output.room() / buckets_.size(), least_bucket_bytes, bucket_bytes_);
+    BatchPtr fresh = route_.type->make_batch(bytes, buckets_[bucket].get());
     if (buckets_[bucket]) {
       send(bucket);
     } else {

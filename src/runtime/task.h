@@ -15,6 +15,9 @@ class Output {
   /// Goes to every target of the exchange, behind the batches sent so far.
   virtual void advance(int exchange, Progress progress) = 0;
 
+  /// How many bytes the host would like to be on their way at most.
+  virtual std::size_t room() const { return SIZE_MAX; }
+
   /// For the operator with this id, or null if the host takes no snapshots.
   virtual Journal* journal(int /*node*/) { return nullptr; }
 

@@ -54,7 +54,7 @@ rocksdb::BlockBasedTableOptions table_options(std::size_t cache_bytes) {
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   table.partition_filters = true;
   table.metadata_block_size = 32 << 10;
-  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(8));
   table.checksum = rocksdb::kXXH3;
   table.block_restart_interval = 8;
   table.index_block_restart_interval = 4;

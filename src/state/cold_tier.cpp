@@ -25,8 +25,8 @@ void ColdWakes::flush() {
   unwritten_ = {};
 }
 
-std::vector<std::string> ColdWakes::take(Time limit) {
-  constexpr std::size_t few = 1024;
+std::vector<std::string> ColdWakes::take(Time limit, std::size_t most) {
+  const std::size_t few = std::min<std::size_t>(most, 1024);
   std::vector<std::string> keys;
   store_->scan(rank_of(*std::exchange(next_, std::nullopt)), next_key_, [&](const Change& wake) {
     if (keys.size() == few || time_of(wake.hash) > limit) {
@@ -40,6 +40,16 @@ std::vector<std::string> ColdWakes::take(Time limit) {
   if (unwritten_.bytes() >= 1 << 20) flush();
   return keys;
 }
+
+HashFilter::HashFilter(MemoryBudget& budget, std::size_t bytes)
+    : words_(bytes / sizeof(std::uint64_t) + 1), memory_(budget, "the filter of cold state") {
+  memory_.settle(bytes);
+}
+
+ColdTier::ColdTier(StateSpace& states)
+    : entries(cold_space_of(states)),
+      ever_evicted(states.budget, states.filter_limit() / states.holders),
+      wakes{ColdWakes(cold_space_of(states)), ColdWakes(cold_space_of(states))} {}
 
 void ColdTier::review(std::size_t count, const OnChange& use) {
   entries.scan(std::exchange(reviewed_to, 0), "", [&](const Change& entry) {

@@ -39,7 +39,7 @@ std::size_t AnyKeyedState::evict(std::vector<bool>& doomed) {
   for (std::uint32_t entry = 0; entry < doomed.size(); ++entry) {
     Ledger::Flags& flags = ledger.flags[entry];
     const std::size_t weight = bytes_of(entry);
-    spared[entry] = flags.used && weight > sizeable && (!is_pressing(space) || weight > bytes() / 2);
+    spared[entry] = flags.used && weight > sizeable && (!is_pressing(space) || weight > bytes() / 8);
     flags.heat = flags.used ? flags.heat + (flags.heat < hottest) : flags.heat - (flags.heat > 0);
     flags.used = false;
     total += weight;
@@ -53,8 +53,9 @@ std::size_t AnyKeyedState::evict(std::vector<bool>& doomed) {
   std::size_t threshold = 0;
   for (; threshold < hottest && bytes_by_heat[threshold] < wanted; ++threshold) wanted -= bytes_by_heat[threshold];
 
-  if (!ledger.cold) ledger.cold.emplace(cold_space_of(space));
-  spilled_ = true;
+  if (!ledger.cold) ledger.cold.emplace(space);
+  // An eighth of what memory holds, by the size that entries have now.
+  recall_limit_ = std::min(space.hot_limit(), total) / 8 / (total / doomed.size()) + 1;
   std::size_t evicted = 0;
   for (std::uint32_t entry = 0; entry < doomed.size(); ++entry) {
     const Ledger::Flags flags = ledger.flags[entry];
@@ -70,6 +71,7 @@ std::size_t AnyKeyedState::evict(std::vector<bool>& doomed) {
       ++domain;
     }
     if (flags.same_in_cold_store) continue;
+    ledger.cold->ever_evicted.add(hash);
     ledger.value.clear();
     encode_value(entry, false, ledger.value);
     ledger.changes.add({hash, ledger.key.view(), Change::Op::put, ledger.value.view()}, !flags.unsaved);
@@ -106,8 +108,15 @@ void AnyKeyedState::recall_from(std::uint32_t first) {
   for (std::size_t at = 0; at < wanted.size(); ++at)
     wanted[at].key = ledger.key.view().substr(starts[at], starts[at + 1] - starts[at]);
 
+  std::vector<std::uint32_t> numbers;
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    wanted[numbers.size()] = wanted[at];
+    if (ledger.cold->ever_evicted.may_have(wanted[at].hash)) numbers.push_back(first + at);
+  }
+  wanted.resize(numbers.size());
+
   ledger.cold->entries.find(wanted, [&](std::size_t at, std::string_view value) {
-    const std::uint32_t entry = first + at;
+    const std::uint32_t entry = numbers[at];
     decode_value(entry, value);
     arm(entry);
     ledger.flags[entry] = {.in_journal = true, .in_cold_store = true, .same_in_cold_store = true};
@@ -116,7 +125,8 @@ void AnyKeyedState::recall_from(std::uint32_t first) {
 
 Time AnyKeyedState::next_wake(TimeDomain domain) const {
   const auto index = std::to_underlying(domain);
-  return std::min(queues_[index].next_time(), spilled_ ? ledger_->cold->wakes[index].next().value_or(latest) : latest);
+  return std::min(queues_[index].next_time(),
+                  is_spilled() ? ledger_->cold->wakes[index].next().value_or(latest) : latest);
 }
 
 /// Those in memory go first among equals, so that a burst at one instant is fetched a little at a time.
@@ -125,7 +135,7 @@ void AnyKeyedState::recall_due(TimeDomain domain, Time limit) {
   while (wakes.next() && *wakes.next() <= limit &&
          (queue(domain).empty() || *wakes.next() < queue(domain).next_time())) {
     const std::size_t known = size();
-    for (const std::string& key : wakes.take(limit)) find_or_add(key);
+    for (const std::string& key : wakes.take(limit, recall_limit_)) find_or_add(key);
     recall_from(known);
   }
 }

@@ -55,7 +55,7 @@ void AnyKeyedState::charge() {
 void AnyKeyedState::keep_first(std::size_t entries) {
   std::vector<bool> doomed(entries);
   doomed.resize(size(), true);
-  renumber(remove(doomed));
+  remove(doomed);
 }
 
 void AnyKeyedState::clear() {
@@ -107,13 +107,18 @@ void AnyKeyedState::sweep(bool evicting) {
     ledger.changes.add({hash, ledger.key.view(), Change::Op::erase});
   }
   const std::size_t evicted = evicting ? evict(doomed) : 0;
-  renumber(remove(doomed));
+  remove(doomed);
   if (cold_changes || evicted > 0 || is_due_on_disk()) hand_over(cold_changes || evicted > 0);
   if (evicted > 0) discard_garbage(evicted);
 }
 
-void AnyKeyedState::renumber(const Renumbering& numbers) {
+void AnyKeyedState::remove(const std::vector<bool>& doomed) {
   Ledger& ledger = *ledger_;
+  Renumbering numbers(std::ranges::contains(doomed, true) ? doomed.size() : 0);
+  std::uint32_t kept = 0;
+  for (std::size_t old = 0; old < numbers.size(); ++old) numbers[old] = doomed[old] ? removed_entry : kept++;
+  if (!numbers.empty()) renumber_table(numbers, kept);
+
   uses_ = 0;
   ledger.survivors = size();
   for (std::size_t domain = 0; domain < queues_.size(); ++domain) {

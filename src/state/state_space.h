@@ -16,7 +16,8 @@ struct ColdSpace;
 struct StateSpace {
   /// The rest of the budget is for batches in flight, and for changes on their way to disk.
   std::size_t hot_limit() const { return budget.limit() / 3; }
-  std::size_t cache_limit() const { return budget.limit() / 3; }
+  std::size_t filter_limit() const { return budget.limit() / 8; }
+  std::size_t cache_limit() const { return budget.limit() / 4; }
 
   MemoryBudget& budget;
   std::shared_ptr<FileSystem> files;

@@ -53,6 +53,24 @@ TEST_F(ColdState, AgreesWithAMap) {
   EXPECT_EQ(ctx.memory_used(), 0);
 }
 
+TEST_F(ColdState, ABatchNeedNotFitInMemoryWithAllItsKeys) {
+  options.parallelism = 1;
+  options.memory = 8 << 20;
+  Context ctx(options);
+  std::size_t most_used = 0;
+  const auto fill = [&](long number, std::string& text) {
+    if (number == 5999) throw Error("the last");
+    if (number >= 3000) most_used = std::max(most_used, ctx.memory_used());
+    text.resize(10'000);
+    return number;
+  };
+  ctx.from_collection(count_to(6000))
+      .key_by([](long number) { return number % 3000; })
+      .map(with_state<std::string>(fill));
+  EXPECT_THAT(error_of([&] { ctx.execute(); }), HasSubstr("record 6000 of the exchange"));
+  EXPECT_LT(most_used, options.memory / 4 * 5);
+}
+
 TEST_F(ColdState, WindowsFireInOrderFromDisk) {
   options.parallelism = 1;
   std::vector<long> ends;

@@ -330,7 +330,7 @@ TEST(BatchMode, KeyedStateLargerThanMemorySpills) {
         events.key_by(&Event::key).filter(with_state<int>([](const Event&, int& seen) { return ++seen == 3; }));
     return sorted(thirds.collect());
   };
-  EXPECT_THAT(error_of([&] { run(Mode::streaming, false); }), HasSubstr("keyed state"));
+  EXPECT_EQ(run(Mode::streaming, false).size(), keys);
   EXPECT_EQ(run(Mode::batch, false).size(), keys);
   const Events newest = run(Mode::automatic, true);
   EXPECT_EQ(newest.size(), keys);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -29,6 +31,7 @@ class Credit {
 
   /// From now on it allows only what the readers get through in a fraction of a second.
   void follow_pace(Clock& clock);
+  std::size_t paced_limit() const { return clock_ ? limit_.load() : SIZE_MAX; }
 
   /// Blocks while the limit is reached, so what is in flight exceeds it by one message at most. Throws `Cancelled` once
   /// closed.
@@ -43,7 +46,7 @@ class Credit {
 
   Clock* clock_ = nullptr;
   std::size_t most_;
-  std::size_t limit_;
+  std::atomic<std::size_t> limit_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t in_flight_ = 0;

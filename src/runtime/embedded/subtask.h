@@ -66,6 +66,7 @@ class Subtask final : Output {
 
   void send(int exchange, int target, BatchPtr batch) override;
   void advance(int exchange, Progress progress) override;
+  std::size_t room() const override { return credit_.paced_limit(); }
   Journal* journal(int node) override;
 
   void answer_request(Task& task);

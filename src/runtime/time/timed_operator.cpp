@@ -50,9 +50,9 @@ void TimedOperator::move_time(Time time) {
 }
 
 bool TimedOperator::fire_round(TimeDomain domain, Time limit) {
-  constexpr int round = 4096;
   AnyKeyedState& state = keys();
-  int fired = 0;
+  const std::size_t round = state.is_spilled() ? std::min<std::size_t>(state.recall_limit(), 4096) : 4096;
+  std::size_t fired = 0;
   for (; fired < round; ++fired) {
     const std::optional<TimerQueue::Item> item = state.pop_wake(domain, limit, *this);
     if (!item) break;

@@ -57,7 +57,7 @@ using ElementOf = Owned<std::ranges::range_value_t<Items>>;
 
 /// The source, and its number of rows.
 template <class Items, class T = ElementOf<Items>>
-std::pair<OperatorFactory, std::size_t> collection_source(Items&& items) {
+[[gnu::cold]] std::pair<OperatorFactory, std::size_t> collection_source(Items&& items) {
   auto rows = std::make_shared<std::vector<T>>();
   if constexpr (std::same_as<Items, std::vector<T>>) {
     *rows = std::forward<Items>(items);

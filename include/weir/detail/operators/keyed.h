@@ -91,14 +91,18 @@ class KeyedTransform final : public StepOperator<Step, Out, Given>, public KeyBy
   void push(int, Batch& batch) override {
     const std::span<In> records = BatchOf<In>::from(batch).records();
     const Key* const* keys = finder_->find(records, *this);
-    state_.prepare(records.size(), keys);
     if constexpr (StateUpkeep<State>::needs_clock()) this->task().now();
-    this->run(records, batch.times, [=, this](std::size_t row) -> State& {
-      State& state = state_.at(row, *keys[row]).second;
-      upkeep_.refresh(state);
-      return state;
+    this->for_each_stretch(records.size(), [&, this](std::size_t first) {
+      const std::size_t rows = state_.prepare(records.size() - first, keys + first);
+      const auto times = batch.times.empty() ? std::span<Time>() : std::span(batch.times).subspan(first, rows);
+      this->run(records.subspan(first, rows), times, [this, keys = keys + first](std::size_t row) -> State& {
+        State& state = state_.at(row, *keys[row]).second;
+        upkeep_.refresh(state);
+        return state;
+      });
+      this->task().batch ? state_.charge() : state_.settle();
+      return rows;
     });
-    this->task().batch ? state_.charge() : state_.settle();
   }
 
   bool has_room() override {

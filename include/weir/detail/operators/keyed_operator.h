@@ -32,26 +32,24 @@ class KeyedOperator : public TimedOperator {
   /// Calls `step(entry, record, timestamp)` for each record. Call `catch_up` first.
   template <class In, class Step>
   void for_each_record(Batch& batch, KeyFinder<Key, In>& finder, Step step) {
-    const std::span<In> records = BatchOf<In>::from(batch).records();
-    const Key* const* keys = finder.find(records, *this);
-    const Time* times = batch.times.empty() ? nullptr : batch.times.data();
-    state_.prepare(records.size(), keys);
-    // All entries are found first, so that what each points to can be fetched ahead of its record.
-    constexpr std::size_t lead = 12;
-    const bool streaming = !task().batch;
-    numbers_.assign(records.size() + lead, 0);
-    for (std::size_t row = 0; row < records.size(); ++row) numbers_[row] = state_.number_of(state_.at(row, *keys[row]));
-    in_batch_ = true;
-    for_each_row(records.size(), [&, this, numbers = numbers_.data()](std::size_t row) {
-      // Timers that fire between records may bring cold entries in, and so move the others.
-      Entry* entries = state_.entries().data();
-      prefetch(entries[numbers[row + lead]]);
-      step(entries[numbers[row]], records[row], times ? times[row] : earliest);
-      out_.check_in();
-      if (streaming) keep_up();
+    const std::span<In> all = BatchOf<In>::from(batch).records();
+    const Key* const* keys = finder.find(all, *this);
+    for_each_stretch(all.size(), [&, this](std::size_t first) {
+      const std::size_t rows = find_entries(all.size() - first, keys + first);
+      in_batch_ = true;
+      for_each_row(rows, [&, this, records = all.data() + first, numbers = numbers_.data(), streaming = !task().batch,
+                          times = batch.times.empty() ? nullptr : batch.times.data() + first](std::size_t row) {
+        // Timers that fire between records may bring cold entries in, and so move the others.
+        Entry* entries = state_.entries().data();
+        prefetch(entries[numbers[row + lead]]);
+        step(entries[numbers[row]], records[row], times ? times[row] : earliest);
+        out_.check_in();
+        if (streaming) keep_up();
+      });
+      in_batch_ = false;
+      settle();
+      return rows;
     });
-    in_batch_ = false;
-    settle();
   }
 
   static Time& wake_of(Entry& entry, TimeDomain domain) { return entry.second.wakes[std::to_underlying(domain)]; }
@@ -63,6 +61,16 @@ class KeyedOperator : public TimedOperator {
 
   explicit KeyedOperator(const Placement& placement, Drive drive = Drive::watermarks)
       : TimedOperator(placement, drive), out_(*this), state_(placement.state_home(), this, judge) {}
+
+  static constexpr std::size_t lead = 12;
+
+  /// All are found first, so that what each points to can be fetched ahead of its record. Returns for how many rows.
+  std::size_t find_entries(std::size_t rows, const Key* const* keys) {
+    rows = state_.prepare(rows, keys);
+    numbers_.assign(rows + lead, 0);
+    for (std::size_t row = 0; row < rows; ++row) numbers_[row] = state_.number_of(state_.at(row, *keys[row]));
+    return rows;
+  }
 
   Self& self() { return static_cast<Self&>(*this); }
 

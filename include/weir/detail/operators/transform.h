@@ -57,7 +57,7 @@ class StepOperator : public Operator {
   }
 
   void trace(Origin& origin) final {
-    if (origin.row) origin.row = provenance_.row_of(out_.drained() + *origin.row);
+    if (origin.row) origin.row = first_row() + provenance_.row_of(out_.drained() + *origin.row);
   }
 
  protected:

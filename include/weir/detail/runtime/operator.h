@@ -199,7 +199,7 @@ class Operator {
     try {
       for (; row < rows; ++row) step(row);
     } catch (...) {
-      failed_row_ = row;
+      failed_row_ = first_row_ + row;
       throw;
     }
   }
@@ -209,12 +209,22 @@ class Operator {
  protected:
   void set_watermark(Time time) { watermark_ = time; }
 
+  /// Takes a batch of `rows` in stretches. `take(first)` deals with some from there on, and returns how many.
+  template <class Take>
+  void for_each_stretch(std::size_t rows, Take take) {
+    while (first_row_ < rows) first_row_ += take(first_row_);
+    first_row_ = 0;
+  }
+
+  std::size_t first_row() const { return first_row_; }
+
  private:
   TaskContext& task_;
   Meter* meter_;
   Journal* journal_;
   Outlet* outlet_ = nullptr;
   Time watermark_ = earliest;
+  std::size_t first_row_ = 0;
   std::optional<std::size_t> failed_row_;
 };
 

@@ -39,6 +39,11 @@ class AnyKeyedState {
   virtual std::size_t size() = 0;
   std::size_t bytes() const { return memory_.bytes(); }
 
+  bool is_spilled() const { return recall_limit_ > 0; }
+
+  /// How many cold entries to bring in at once.
+  std::size_t recall_limit() const { return recall_limit_; }
+
   void mark(std::size_t entry) {
     if (tracking_) touched_[entry / 64] |= std::uint64_t{1} << entry % 64;
   }
@@ -74,8 +79,6 @@ class AnyKeyedState {
   /// Before `count` look-ups.
   void expect(std::size_t count);
 
-  bool is_spilled() const { return spilled_; }
-
   /// Fills the entries from this one on, which are new, from the cold store.
   void recall_from(std::uint32_t first);
 
@@ -100,7 +103,7 @@ class AnyKeyedState {
 
   virtual std::size_t bytes_of(std::uint32_t entry) = 0;
   virtual std::size_t table_bytes() = 0;
-  virtual Renumbering remove(const std::vector<bool>& doomed) = 0;
+  virtual void renumber_table(const Renumbering& numbers, std::size_t kept) = 0;
   virtual void clear_table() = 0;
 
  private:
@@ -112,7 +115,7 @@ class AnyKeyedState {
   void sweep(bool evicting);
   std::size_t evict(std::vector<bool>& doomed);
   void discard_garbage(std::size_t evicted);
-  void renumber(const Renumbering& numbers);
+  void remove(const std::vector<bool>& doomed);
   void hand_over(bool to_cold_store);
   void save(std::uint32_t entry, bool may_patch);
   void arm(std::uint32_t entry);
@@ -120,7 +123,7 @@ class AnyKeyedState {
   std::uint64_t key_of(std::uint32_t entry, ByteWriter& out);
 
   bool tracking_;
-  bool spilled_ = false;
+  std::size_t recall_limit_ = 0;
   std::vector<std::uint64_t> touched_;  // a bit for each entry, since the marks were last folded
   std::size_t uses_ = 0;
   std::array<TimerQueue, 2> queues_;

@@ -65,28 +65,15 @@ class HashTable {
   /// For a value that was filled in after its `insert`.
   void count_heap(std::size_t bytes) { heap_ += bytes; }
 
-  /// The rest keep their order.
-  template <class IsSpent>
-  Renumbering remove_if(IsSpent is_spent) {
-    Renumbering numbers;
-    std::uint32_t kept = 0;
-    for (Entry& entry : entries_) {
-      if (is_spent(entry)) {
-        while (numbers.size() < kept) numbers.push_back(numbers.size());
-        numbers.push_back(removed_entry);
-      } else if (numbers.empty()) {
-        ++kept;
-      } else {
-        numbers.push_back(kept);
-        entries_[kept++] = std::move(entry);
-      }
+  /// Removes entries, so that `kept` are left. They keep their order.
+  void renumber(const Renumbering& numbers, std::size_t kept) {
+    for (std::size_t old = 0; old < numbers.size(); ++old) {
+      if (numbers[old] < old) entries_[numbers[old]] = std::move(entries_[old]);
     }
-    if (numbers.empty()) return numbers;
     while (entries_.size() > kept) entries_.pop_back();
-    if (entries_.capacity() > 8UZ * kept + 4096) entries_.shrink_to_fit();
+    if (entries_.capacity() > 8 * kept + 4096) shrink();
     index_.renumber(numbers, kept);
     recount();
-    return numbers;
   }
 
   /// Keeps the memory, for a table that is about to fill again.
@@ -109,7 +96,9 @@ class HashTable {
   static constexpr std::size_t slot_lead = 64;
   static constexpr std::size_t entry_lead = 32;
 
-  void recount() {
+  [[gnu::cold]] void shrink() { entries_.shrink_to_fit(); }
+
+  [[gnu::noinline]] void recount() {
     const std::size_t known = std::exchange(heap_, 0);
     for (const Entry& entry : entries_) heap_ += heap_bytes(entry);
     const std::size_t since = lookups_ - std::exchange(last_recount_, lookups_);

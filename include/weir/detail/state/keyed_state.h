@@ -33,14 +33,18 @@ class KeyedState final : public AnyKeyedState {
     return {StateKind::keyed, schema_of<State>, schema_of<Key>, std::move(layout), seed_path};
   }
 
-  /// Starts a batch, as `HashTable::prepare` does, and brings its keys into memory.
-  void prepare(std::size_t count, const Key* const* keys) {
+  /// Starts a batch, as `HashTable::prepare` does, and brings its keys into memory. Returns for how many of its rows,
+  /// which is fewer if their states might not fit together.
+  std::size_t prepare(std::size_t count, const Key* const* keys) {
     start(count, keys);
-    if (is_spilled()) [[unlikely]] {
-      const std::size_t known = size();
-      for (std::size_t row = 0; row < count; ++row) look_up(row, *keys[row]);
-      recall_from(known);
+    if (!is_spilled()) [[likely]] {
+      return count;
     }
+    const std::size_t known = size();
+    std::size_t row = 0;
+    for (; row < count && size() - known < recall_limit(); ++row) look_up(row, *keys[row]);
+    recall_from(known);
+    return row;
   }
 
   /// The key's state, value-initialised at first. The caller may change it, so it is marked.
@@ -120,9 +124,7 @@ class KeyedState final : public AnyKeyedState {
   std::size_t table_bytes() override { return table_.bytes(); }
   void clear_table() override { table_.clear(); }
 
-  Renumbering remove(const std::vector<bool>& doomed) override {
-    return table_.remove_if([&](const Entry& entry) { return doomed[number_of(entry)]; });
-  }
+  void renumber_table(const Renumbering& numbers, std::size_t kept) override { table_.renumber(numbers, kept); }
 
   HashTable<Key, State> table_;
   void* owner_;
