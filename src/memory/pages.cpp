@@ -29,6 +29,11 @@ void* allocate_pages(std::size_t bytes) {
   return block;
 }
 
+void release_pages(void* block, std::size_t bytes, std::size_t kept) noexcept {
+  if (bytes >= huge_page && round_up(kept) < bytes)
+    ::madvise(static_cast<char*>(block) + round_up(kept), round_up(bytes) - round_up(kept), MADV_DONTNEED);
+}
+
 void free_pages(void* block, std::size_t bytes) noexcept {
   if (bytes < huge_page) {
     ::operator delete(block, std::align_val_t{cache_line});

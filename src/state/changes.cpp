@@ -1,7 +1,6 @@
 #include "state/changes.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/errors.h"
 #include "memory/radix_sort.h"
@@ -17,6 +16,15 @@ struct Head {
   bool in_checkpoint;
 };
 
+/// Large buffers would leave holes in the heap.
+class Pages final : public std::pmr::memory_resource {
+  void* do_allocate(std::size_t bytes, std::size_t) override { return allocate_pages(bytes); }
+  void do_deallocate(void* block, std::size_t bytes, std::size_t) override { free_pages(block, bytes); }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
+constinit Pages pages;
+
 const Head& head_of(const SortItem& item) { return *static_cast<const Head*>(item.record); }
 
 std::string_view key_of(const SortItem& item) {
@@ -29,7 +37,7 @@ void Changes::add(const Change& change, bool in_checkpoint) {
   constexpr std::size_t largest = 2UZ << 30;
   const std::size_t size = sizeof(Head) + change.key.size() + change.value.size();
   if (size > largest) fail("one key has ", spell_bytes(size), " of state, and the limit is ", spell_bytes(largest));
-  if (!memory_) memory_ = std::make_unique<std::pmr::monotonic_buffer_resource>(std::pmr::new_delete_resource());
+  if (!memory_) memory_ = std::make_unique<std::pmr::monotonic_buffer_resource>(&pages);
   char* record = static_cast<char*>(memory_->allocate(size, alignof(Head)));
   new (record) Head{static_cast<std::uint32_t>(change.key.size()), static_cast<std::uint32_t>(change.value.size()),
                     change.op, in_checkpoint};

@@ -5,9 +5,9 @@
 #include <memory>
 #include <memory_resource>
 #include <string_view>
-#include <vector>
 
 #include "weir/detail/codec/bytes.h"
+#include "weir/detail/memory/pages.h"
 #include "weir/detail/memory/sort_item.h"
 
 namespace weir::detail {
@@ -44,7 +44,7 @@ class Changes {
   void visit(const OnChange& use, bool all);
 
   std::unique_ptr<std::pmr::monotonic_buffer_resource> memory_;
-  std::vector<SortItem> items_;
+  PageVector<SortItem> items_;
   std::size_t bytes_ = 0;
   bool has_news_ = false;
   bool sorted_ = true;

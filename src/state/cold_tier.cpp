@@ -1,5 +1,6 @@
 #include "state/cold_tier.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace weir::detail {
@@ -42,7 +43,7 @@ std::vector<std::string> ColdWakes::take(Time limit, std::size_t most) {
 }
 
 HashFilter::HashFilter(MemoryBudget& budget, std::size_t bytes)
-    : words_(bytes / sizeof(std::uint64_t) + 1), memory_(budget, "the filter of cold state") {
+    : words_(std::max<std::size_t>(bytes / sizeof(std::uint64_t), 1)), memory_(budget, "the filter of cold state") {
   memory_.settle(bytes);
 }
 

@@ -39,21 +39,25 @@ std::size_t AnyKeyedState::evict(std::vector<bool>& doomed) {
   for (std::uint32_t entry = 0; entry < doomed.size(); ++entry) {
     Ledger::Flags& flags = ledger.flags[entry];
     const std::size_t weight = bytes_of(entry);
-    spared[entry] = flags.used && weight > sizeable && (!is_pressing(space) || weight > bytes() / 8);
+    // A few huge keys that take turns would each be fetched for every record.
+    const bool is_huge = weight > sizeable && weight > bytes() / 8;
+    spared[entry] = is_huge ? flags.used || flags.heat > 0 : flags.used && weight > sizeable && !is_pressing(space);
     flags.heat = flags.used ? flags.heat + (flags.heat < hottest) : flags.heat - (flags.heat > 0);
     flags.used = false;
     total += weight;
     if (doomed[entry] || !spared[entry]) (doomed[entry] ? freed : bytes_by_heat[flags.heat]) += weight;
   }
 
-  const std::size_t excess = bytes() - std::min(bytes(), space.hot_limit());
-  std::size_t wanted = std::max(total / 4, excess);
+  std::size_t wanted = total / 4;
   if (freed >= wanted / 2) return 0;
   wanted -= freed;
   std::size_t threshold = 0;
   for (; threshold < hottest && bytes_by_heat[threshold] < wanted; ++threshold) wanted -= bytes_by_heat[threshold];
 
-  if (!ledger.cold) ledger.cold.emplace(space);
+  if (!ledger.cold) {
+    ledger.cold.emplace(space);
+    ++space.cold_stores;
+  }
   // An eighth of what memory holds, by the size that entries have now.
   recall_limit_ = std::min(space.hot_limit(), total) / 8 / (total / doomed.size()) + 1;
   std::size_t evicted = 0;
@@ -120,6 +124,7 @@ void AnyKeyedState::recall_from(std::uint32_t first) {
     decode_value(entry, value);
     arm(entry);
     ledger.flags[entry] = {.in_journal = true, .in_cold_store = true, .same_in_cold_store = true};
+    if (value.size() > sizeable) ledger.flags[entry].heat = 2;
   });
 }
 

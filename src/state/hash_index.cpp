@@ -23,9 +23,9 @@ void HashIndex::grow() {
 }
 
 void HashIndex::renumber(const Renumbering& numbers, std::size_t left) {
-  size_ = left;
-  // With room for as many again, which is when the next sweep comes.
-  for (const Slot slot : replace_slots(std::min(slots_.size(), std::bit_ceil(4 * left + 4096)))) {
+  const std::size_t expected = std::min(2 * left, std::exchange(size_, left));
+  // With room to grow until the next sweep, which comes sooner if it took few.
+  for (const Slot slot : replace_slots(std::min(slots_.size(), std::bit_ceil(2 * expected + 4096)))) {
     if (slot.entry != 0 && numbers[slot.entry - 1] != removed_entry) place({slot.hash, numbers[slot.entry - 1] + 1});
   }
 }

@@ -20,6 +20,7 @@ AnyKeyedState::~AnyKeyedState() {
   if (StateSpace* space = ledger_->home.space) {
     space->hot_bytes -= bytes();
     --space->holders;
+    space->cold_stores -= ledger_->cold.has_value();
   }
 }
 
@@ -34,9 +35,13 @@ void AnyKeyedState::settle() {
   if (size() >= 2 * ledger.survivors + 1024 || uses_ >= 64 * size() + 65'536) sweep(false);
   charge();
   if (!ledger.home.space || !must_evict()) return;
-  sweep(true);
-  charge();
-  ledger.evict_above = bytes() + bytes() / 8;
+  ledger.evict_above = 0;
+  while (must_evict()) {
+    const std::size_t before = bytes();
+    sweep(true);
+    charge();
+    if (bytes() > before - before / 16) ledger.evict_above = bytes() + bytes() / 8;
+  }
   if (bytes() > ledger.home.budget.limit()) {
     fail("the memory budget of ", spell_bytes(ledger.home.budget.limit()), " has no room for ", spell_bytes(bytes()),
          " of keyed state that is in use at once; raise it with --memory");

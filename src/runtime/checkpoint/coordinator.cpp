@@ -9,19 +9,20 @@ namespace weir::detail {
 
 using Kind = JobControl::Request::Kind;
 
-Coordinator::Coordinator(const Job& job, Checkpointer& checkpointer, std::function<void(const Barrier&)> send)
+Coordinator::Coordinator(const Job& job, Checkpointer& checkpointer, Subtasks subtasks)
     : job_(job),
       checkpointer_(checkpointer),
       control_(checkpointer.control()),
       options_(checkpointer.options()),
-      send_(std::move(send)),
+      subtasks_(std::move(subtasks)),
       due_(checkpointer.is_periodic() ? options_.clock->now() + options_.checkpoint.interval : Instant::max()),
       ended_(job.execution().subtasks),
       unended_(ended_.size()) {}
 
 Coordinator::Instant Coordinator::step() {
   if (pending_ && first_unacknowledged_ == acknowledged_.size()) complete();
-  if (pending_ || done_) return Instant::max();
+  if (done_) return Instant::max();
+  if (pending_) return watch_slowest();
   if (!request_) take_request();
 
   const bool answers = request_ && (request_->kind != Kind::drain || unended_ == 0);
@@ -34,7 +35,7 @@ Coordinator::Instant Coordinator::step() {
     if (options_.clock->now() < due_) return due_;
     begin(false);
   }
-  return Instant::max();
+  return pending_ ? watch_slowest() : Instant::max();
 }
 
 void Coordinator::take_request() {
@@ -69,8 +70,7 @@ void Coordinator::begin(bool answers_request) {
   pending_ = {barrier, options_.clock->now(), unended_ == 0, answers_request};
   acknowledged_.assign(ended_.size(), false);
   first_unacknowledged_ = 0;
-  name_slowest();
-  send_(barrier);
+  subtasks_.send(barrier);
 }
 
 void Coordinator::complete() {
@@ -114,19 +114,26 @@ void Coordinator::acknowledge(int vertex, int index) {
   for (const int node : job_.graph().vertices[vertex].nodes) checkpointer_.acknowledge(node, index);
   acknowledged_[number_of(vertex, index)] = true;
   while (first_unacknowledged_ < acknowledged_.size() && acknowledged_[first_unacknowledged_]) ++first_unacknowledged_;
-  name_slowest();
+  if (first_unacknowledged_ == acknowledged_.size()) name_slowest(number_of(vertex, index));
 }
 
-/// Subtasks are numbered from the sources on, so the first that has not answered is not waiting for another's barrier.
-void Coordinator::name_slowest() {
-  if (first_unacknowledged_ == acknowledged_.size()) return;
+/// Subtasks are numbered from the sources on, so the first that is at work without having answered holds up the rest.
+Coordinator::Instant Coordinator::watch_slowest() {
+  const Instant now = options_.clock->now();
+  if (now < pending_->next_look) return pending_->next_look;
+  std::size_t number = first_unacknowledged_;
+  while (number < acknowledged_.size() && (acknowledged_[number] || !subtasks_.is_working(number))) ++number;
+  name_slowest(number < acknowledged_.size() ? number : first_unacknowledged_);
+  return pending_->next_look = now + std::chrono::milliseconds(100);
+}
+
+void Coordinator::name_slowest(std::size_t number) {
   const std::vector<plan::ExecutionVertex>& vertices = job_.execution().vertices;
-  const auto vertex =
-      std::ranges::upper_bound(vertices, first_unacknowledged_, {}, &plan::ExecutionVertex::first_subtask) - 1;
+  const auto vertex = std::ranges::upper_bound(vertices, number, {}, &plan::ExecutionVertex::first_subtask) - 1;
   control_.update_metrics([&](CheckpointMetrics& metrics) {
     metrics.in_progress = true;
     metrics.slowest_task = concat(job_.graph().vertices[vertex - vertices.begin()].name, " (subtask ",
-                                  first_unacknowledged_ - vertex->first_subtask, ')');
+                                  number - vertex->first_subtask, ')');
   });
 }
 

@@ -17,8 +17,14 @@ class Coordinator {
  public:
   using Instant = std::chrono::steady_clock::time_point;
 
-  /// `send` gives a barrier to the subtasks.
-  Coordinator(const Job& job, Checkpointer& checkpointer, std::function<void(const Barrier&)> send);
+  /// The host's side. Subtasks go by their number among all of the job's.
+  struct Subtasks {
+    std::function<void(const Barrier&)> send;
+    /// False while it waits for input or for its readers.
+    std::function<bool(std::size_t)> is_working;
+  };
+
+  Coordinator(const Job& job, Checkpointer& checkpointer, Subtasks subtasks);
 
   /// Starts or completes a checkpoint if it can. Returns when to call it again if nothing else happens.
   Instant step();
@@ -43,13 +49,15 @@ class Coordinator {
     Instant started;
     bool after_end;
     bool answers_request;
+    Instant next_look = Instant::min();
   };
 
   void take_request();
   void begin(bool answers_request);
   void complete();
   void refuse_request(const std::exception_ptr& failure);
-  void name_slowest();
+  Instant watch_slowest();
+  void name_slowest(std::size_t number);
   bool is_drained() const;
   std::size_t number_of(int vertex, int index) const { return job_.execution().vertices[vertex].first_subtask + index; }
 
@@ -57,7 +65,7 @@ class Coordinator {
   Checkpointer& checkpointer_;
   JobControl& control_;
   const Options& options_;
-  std::function<void(const Barrier&)> send_;
+  Subtasks subtasks_;
 
   Instant due_;
   std::optional<JobControl::Request> request_;

@@ -12,7 +12,11 @@ void Credit::follow_pace(Clock& clock) {
 
 Credit::Loan Credit::take(std::size_t bytes) {
   std::unique_lock lock(mutex_);
-  if (in_flight_ >= limit_) changed_.wait(lock, [this] { return closed_ || worth_waking(); });
+  if (in_flight_ >= limit_) {
+    awaited_ = true;
+    changed_.wait(lock, [this] { return closed_ || worth_waking(); });
+    awaited_ = false;
+  }
   if (closed_) throw Cancelled();
   in_flight_ += bytes;
   return {this, bytes, clock_ ? clock_->now() : Instant()};

@@ -36,6 +36,7 @@ class Credit {
   /// Blocks while the limit is reached, so what is in flight exceeds it by one message at most. Throws `Cancelled` once
   /// closed.
   Loan take(std::size_t bytes);
+  bool is_awaited() const { return awaited_; }
   void close();
 
  private:
@@ -50,6 +51,7 @@ class Credit {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t in_flight_ = 0;
+  std::atomic<bool> awaited_ = false;
   bool closed_ = false;
 };
 

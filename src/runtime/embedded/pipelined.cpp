@@ -30,7 +30,9 @@ class Supervisor {
         checkpointer_(checkpointer),
         credit_(credit),
         subtasks_(job_.execution().subtasks),
-        coordinator_(job_, checkpointer, [this](const Barrier& barrier) { request(barrier); }) {
+        coordinator_(job_, checkpointer,
+                     {[this](const Barrier& barrier) { request(barrier); },
+                      [this](std::size_t number) { return subtasks_[number] && subtasks_[number]->is_working(); }}) {
     const std::vector<plan::JobVertex>& vertices = job_.graph().vertices;
     for (const auto& members : plan::pipelined_regions(job_.graph(), job_.execution())) {
       Region& region = regions_.emplace_back(Backoff(checkpointer.options().restart), checkpointer.is_periodic());

@@ -34,6 +34,7 @@ Journal* Subtask::journal(int node) {
 }
 
 Poll Subtask::step(Task& task) {
+  idle_.store(false, std::memory_order_relaxed);
   if ((starts_barriers_ || ended_) && has_request_) answer_request(task);
   if (ended_ || passed_.last) {
     if (run_.stopped()) throw Cancelled();
@@ -44,6 +45,7 @@ Poll Subtask::step(Task& task) {
   if (poll.status != Poll::Status::idle) return {Poll::Status::more};
 
   std::optional<Message> message = gates_.next(inbox_);
+  idle_.store(!message, std::memory_order_relaxed);
   if (!message) return poll;
   if (const std::optional<Barrier> barrier = gates_.deliver(*std::move(message), task)) pass(*barrier, task);
   return {Poll::Status::more};

@@ -49,6 +49,9 @@ class Subtask final : Output {
   void release();
   bool is_released() const { return released_; }
 
+  /// Whether it waits neither for input nor for its readers.
+  bool is_working() const { return !idle_ && !credit_.is_awaited(); }
+
   /// Makes whatever it waits for throw.
   void close();
 
@@ -95,6 +98,7 @@ class Subtask final : Output {
   Barrier requested_;
   std::atomic<bool> has_request_ = false;
   std::atomic<bool> released_ = false;
+  std::atomic<bool> idle_ = false;
 };
 
 /// Of every subtask of the job, in order.

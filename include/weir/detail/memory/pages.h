@@ -11,6 +11,9 @@ namespace weir::detail {
 void* allocate_pages(std::size_t bytes);
 void free_pages(void* block, std::size_t bytes) noexcept;
 
+/// Gives back what lies past the first `kept` bytes of a large block. It stays allocated.
+void release_pages(void* block, std::size_t bytes, std::size_t kept) noexcept;
+
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = 2 << 20;
 

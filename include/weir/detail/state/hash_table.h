@@ -71,7 +71,9 @@ class HashTable {
       if (numbers[old] < old) entries_[numbers[old]] = std::move(entries_[old]);
     }
     while (entries_.size() > kept) entries_.pop_back();
-    if (entries_.capacity() > 8 * kept + 4096) shrink();
+    // It keeps room to grow by as much as an eviction takes.
+    release_pages(entries_.data(), entries_.capacity() * sizeof(Entry),
+                  std::max(kept + kept / 3, huge_page / sizeof(Entry)) * sizeof(Entry));
     index_.renumber(numbers, kept);
     recount();
   }
@@ -95,8 +97,6 @@ class HashTable {
   // How many rows ahead the slot is prefetched, and then the entry that it names.
   static constexpr std::size_t slot_lead = 64;
   static constexpr std::size_t entry_lead = 32;
-
-  [[gnu::cold]] void shrink() { entries_.shrink_to_fit(); }
 
   [[gnu::noinline]] void recount() {
     const std::size_t known = std::exchange(heap_, 0);
