@@ -52,7 +52,7 @@ struct RestoreOptions {
   /// The ids of saved states to leave behind.
   std::vector<std::string> drop{};
 
-  /// Goes on after a drained stop, and with input files whose times have changed.
+  /// Goes on after a drained stop, with input files whose times have changed, and without uncommitted output files.
   bool force = false;
 
   /// If set, the first stream job reads the state, throws `Explained`, and touches no sink.

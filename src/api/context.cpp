@@ -16,8 +16,8 @@ namespace {
 using detail::Engine;
 using EnginePtr = std::shared_ptr<Engine>;
 
-detail::Listing list_on_driver(Engine& engine, const std::string& path) {
-  return engine.on_driver([&] { return detail::list_input(*engine.options().file_system, path); });
+detail::Listing list_on_driver(Engine& engine, const std::string& path, bool may_be_empty = false) {
+  return engine.on_driver([&] { return detail::list_input(*engine.options().file_system, path, may_be_empty); });
 }
 
 plan::Transformation source_step(std::string name, detail::Site site) {
@@ -58,8 +58,10 @@ detail::DatasetNode file_dataset(const EnginePtr& engine, detail::Call call, con
 
 detail::StreamNode file_stream(const EnginePtr& engine, plan::Transformation step, const std::string& path,
                                TextOptions options, detail::LineParserFactory parser, const detail::RecordType* type) {
-  detail::Logic logic = detail::file_stream_source(engine->options().file_system, list_on_driver(*engine, path),
-                                                   options, std::move(parser), type);
+  // A job that is restored may have read all the files that there were.
+  const bool may_be_restored = !engine->options().checkpoint.dir.empty() || !engine->options().restore.path.empty();
+  detail::Logic logic = detail::file_stream_source(
+      engine->options().file_system, list_on_driver(*engine, path, may_be_restored), options, std::move(parser), type);
   return {engine, engine->record(std::move(step), std::move(logic))};
 }
 

@@ -20,6 +20,7 @@ Outcome attempt(const StreamJob& job, Host& host, const Options& options, const 
   const plan::StreamSettings& settings = job.stream_graph().settings;
   Commitment commitment(job.committers(), options.logger);
   Checkpointer checkpointer(job.stateful_operators(), settings, job.is_endless(), options, job.control());
+  if (!options.savepoint_dir.empty() && job.is_recoverable()) checkpointer.prepare_savepoint(options.savepoint_dir);
   commitment.prepare();
   checkpointer.recommit();
 

@@ -52,7 +52,10 @@ class FileSource final : public RangeSource {
       : RangeSource(placement, deal(*input, dealing, placement)),
         input_(std::move(input)),
         parser_(make_parser(task().budget)),
-        cutter_(task().budget, "\n", options, [this](auto lines) { outlet().emit(parser_->parse(lines)); }) {}
+        cutter_(task().budget, "\n", options, [this](auto lines) { outlet().emit(parser_->parse(lines)); }) {
+    if (input_->files.empty() && !(journal() && journal()->has_saved(StateKind::inputs)))
+      refuse_empty_folder("its input");
+  }
 
   void trace(Origin& origin) override {
     if (!open_file_) return;

@@ -60,9 +60,9 @@ void check_facts(FileSystem& files, std::span<const std::string> facts, std::spa
   for (const std::uint64_t file : unfinished) {
     if (!places.at(file)) refuse_missing(file);
   }
-  // With none in common it is another input, not this one less the files that have been read.
-  if (!places.empty() && (listing.front().name.empty() || decode<InputFact>(facts[0]).name.empty()) && !places[0])
-    refuse_missing(0);
+  // A file in place of a folder, or the reverse, is another input and not this one less what has been read.
+  const bool is_one_file = !listing.empty() && listing.front().name.empty();
+  if (!places.empty() && !places[0] && (is_one_file || decode<InputFact>(facts[0]).name.empty())) refuse_missing(0);
 
   for (std::size_t at = 0; at < facts.size(); ++at) {
     if (!places[at]) continue;

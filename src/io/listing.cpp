@@ -7,7 +7,7 @@
 
 namespace weir::detail {
 
-Listing list_input(FileSystem& files, const std::string& path) {
+Listing list_input(FileSystem& files, const std::string& path, bool may_be_empty) {
   Listing listing;
   for (std::vector<std::string> waiting{path}; !waiting.empty();) {
     std::string next = std::move(waiting.back());
@@ -28,9 +28,12 @@ Listing list_input(FileSystem& files, const std::string& path) {
         waiting.push_back(concat(next, next.ends_with('/') ? "" : "/", name));
     }
   }
-  if (listing.empty())
-    fail("cannot read ", path, ": the folder holds no files, apart from names that start with _ or .");
+  if (listing.empty() && !may_be_empty) refuse_empty_folder(path);
   return listing;
+}
+
+void refuse_empty_folder(std::string_view path) {
+  fail("cannot read ", path, ": the folder holds no files, apart from names that start with _ or .");
 }
 
 std::uint64_t total_size(const Listing& listing) {

@@ -22,8 +22,10 @@ struct ListedFile {
 using Listing = std::vector<ListedFile>;
 
 /// The file at `path`, or those in and below that folder in name order, less names that start with `_` or `.`.
-/// Throws if there is none.
-Listing list_input(FileSystem& files, const std::string& path);
+/// Throws if there is none, unless the folder `may_be_empty`.
+Listing list_input(FileSystem& files, const std::string& path, bool may_be_empty = false);
+
+[[noreturn]] void refuse_empty_folder(std::string_view path);
 
 std::uint64_t total_size(const Listing& listing);
 

@@ -95,12 +95,21 @@ void RollingFolder::require_continuable(const std::vector<std::string>& names) c
     fail("cannot go on writing to ", path_, ": the output that the checkpoint continues is not there; to start over, ",
          "remove the checkpoint folder too");
   }
+  if (recovery_.forced) return;
+  const auto refuse = [&](const StagedPart& part) {
+    fail("cannot go on writing to ", path_, ": the restored state has rows in ", part.path,
+         " of its own output folder, ",
+         "which may never have been committed; use that folder, or pass --force-restore to go on without them");
+  };
   for (const std::string& token : recovery_.drafts) {
+    if (const StagedPart part = read_token(token); !files_->status(path_of(part))) refuse(part);
+  }
+  // In its own folder, one that is gone has been committed.
+  for (const std::string& token : recovery_.commits) {
     const StagedPart part = read_token(token);
-    if (const auto status = files_->status(path_of(part)); !status || status->size < part.size) {
-      fail("cannot go on writing to ", path_, ": the checkpoint has rows in ", path_of(part), ", which is ",
-           status ? "too short" : "not there; only a savepoint can move to another output folder");
-    }
+    if (!has_traces && !std::ranges::contains(names, part.path.substr(0, part.path.find('/'))) &&
+        std::ranges::none_of(names, [](const std::string& name) { return id_in(name).has_value(); }))
+      refuse(part);
   }
 }
 
@@ -119,7 +128,10 @@ void RollingFolder::remove_leftovers() {
 }
 
 void RollingFolder::secure(Tokens tokens) {
-  for (const std::string& token : tokens) files_->sync(path_of(read_token(token)));
+  for (const std::string& token : tokens) {
+    // A draft from before a restore was synced then, and may have been given up.
+    if (!std::ranges::contains(recovery_.drafts, token)) files_->sync(path_of(read_token(token)));
+  }
   if (!tokens.empty()) files_->sync(staging());
 }
 

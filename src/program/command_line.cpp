@@ -96,7 +96,7 @@ void add_checkpoint_options(CLI::App& app, Options& options) {
       ->allow_extra_args(false)
       ->type_name("ID");
   app.add_flag("--force-restore", options.restore.force,
-               "Go on after a drained stop, or with copies of the input files");
+               "Go on after a drained stop, with copied inputs, or without a checkpoint's files");
   app.add_option("--savepoint-dir", options.savepoint_dir, "Put a savepoint here on SIGUSR1, SIGTERM and Ctrl-C")
       ->check(path)
       ->type_name("DIR");
@@ -115,6 +115,8 @@ std::optional<int> read_command_line(int argc, char** argv, Program& program) {
   add_checkpoint_options(app, program.options);
   try {
     app.parse(argc, argv);
+    if (app.count("--checkpoint-interval") > 0 && program.options.checkpoint.dir.empty())
+      throw CLI::RequiresError("--checkpoint-interval", "--checkpoint-dir");
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {

@@ -39,7 +39,10 @@ int main(int argc, char** argv, Program program, const std::function<void(Contex
     if (const auto early = detail::read_command_line(argc, argv, program)) return *early;
     run(std::move(program.options), body);
   } catch (...) {
-    detail::report(detail::program_name(argc, argv), detail::describe(std::current_exception()));
+    const std::exception_ptr failure = std::current_exception();
+    detail::report(detail::program_name(argc, argv), detail::describe(failure));
+    // A stop that has failed to save its state must not look like one that has not.
+    if (!detail::caused_by<Cancelled>(failure) && !detail::caused_by<Suspended>(failure)) return 1;
     status = 1;
   }
   const int signal = detail::SignalWatch::caught();

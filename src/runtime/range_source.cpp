@@ -93,7 +93,7 @@ void RangeSource::restore() {
 
   // What it was dealt of files that are new stays.
   const std::set<std::optional<std::uint64_t>> known(std::from_range, files);
-  std::erase_if(ranges_, [&](const Range& range) { return known.contains(range.file); });
+  std::erase_if(ranges_, [&](const Range& range) { return !takes_new_files_ || known.contains(range.file); });
   const TaskInfo& info = task().info;
   for (std::size_t at = 0; at < left.size(); ++at) {
     if (!deals_anew || std::cmp_equal(one_reader_ ? 0 : at % info.parallelism, info.index)) ranges_.push_back(left[at]);

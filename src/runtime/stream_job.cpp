@@ -51,7 +51,8 @@ class StreamJob::TaskBuilder {
 
     // Others may wait for all its records, so it must not wait for them.
     if (node.feeds_side_input || logic.replay == Logic::Replay::only_after_end) context_.pace = nullptr;
-    Placement placement{context_, context_.info, &meter, node.late.value_or(Late::drop), node.one_reader};
+    Placement placement{context_,        context_.info,        &meter, node.late.value_or(Late::drop),
+                        node.one_reader, node.feeds_side_input};
     placement.journal = context_.output.journal(node.id);
     if (!is_head) placement.source = added_.at(graph_.edges[node.in_edges.front()].source).source;
     const std::source_location site = node.transformation->site;

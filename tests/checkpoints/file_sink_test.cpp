@@ -43,6 +43,48 @@ TEST_F(FileSink, AFailedCommitFailsTheJobAndTheNextRunFinishesIt) {
   EXPECT_THAT(names_in(out), Contains("_SUCCESS"));
 }
 
+TEST_F(FileSink, ASavepointWhoseCommitFailedStaysWithItsFolder) {
+  options.checkpoint.interval = 1h;
+  options.file_system = std::make_shared<WatchedFiles>([](std::string_view operation, const std::string& path) {
+    if (operation == "rename" && path.contains("_temporary")) throw Error("no renaming");
+  });
+  EXPECT_THAT(error_of([&] { save_at(copy, 1000); }), HasSubstr("failed before"));
+  options = {.restore = {folder / ("savepoints/" + names_in(folder / "savepoints").at(0))}};
+  const std::string home = std::exchange(out, folder / "elsewhere");
+  EXPECT_THAT(error_of([&] { finish(copy); }), HasSubstr("may never have been committed"));
+  out = home;
+  finish(copy);
+  EXPECT_EQ(output(), numbers_to(count));
+}
+
+TEST_F(FileSink, ASavepointThatFailsCommitsNothingWithoutCheckpoints) {
+  std::atomic<bool> full = true;
+  Context ctx({.file_system = std::make_shared<WatchedFiles>([&](std::string_view operation, const std::string& path) {
+                 if (full && operation == "append" && path.contains("_savepoint")) throw Error("no room");
+               })});
+  const auto read = [](long& next, SourceOutput<long>& into) {
+    return next < 10 ? into(next++), Read::more : Read::empty;
+  };
+  ctx.source<long>(std::vector{0L}, read, {.bounded = true}).write_text(out);
+  JobHandle job = ctx.start();
+  ASSERT_TRUE(eventually([&] { return job.metrics()["Text files"].records_in == 10; }));
+  EXPECT_THAT(error_of([&] { job.savepoint(folder / "savepoints"); }), HasSubstr("no room"));
+  EXPECT_THAT(output(), IsEmpty());
+  full = false;
+  job.suspend(folder / "savepoints");
+  EXPECT_EQ(output(), numbers_to(10));
+}
+
+TEST_F(FileSink, ASuspensionOutlastsARestart) {
+  std::atomic<bool> failed = false;
+  options.checkpoint.interval = 1h;
+  options.file_system = std::make_shared<WatchedFiles>([&](std::string_view operation, const std::string& path) {
+    if (operation == "rename" && path.contains("_temporary") && !failed.exchange(true)) throw TransientError("not now");
+  });
+  live(copy, 1000, [](JobHandle& job) { EXPECT_THAT(job.suspend(), HasSubstr("checkpoint-00000002")); });
+  EXPECT_EQ(output(), numbers_to(1000));
+}
+
 TEST_F(FileSink, WithoutCheckpointsItCommitsOnRollAndAtTheEnd) {
   options.checkpoint = {};
   roll.age = 10ms;
@@ -112,7 +154,10 @@ TEST_F(FileSink, ACheckpointWithUnfinishedFilesStaysWithItsFolder) {
   crash_after(copy, 1000);
   options.restore.path = std::exchange(options.checkpoint.dir, "");
   const std::string home = std::exchange(out, folder / "elsewhere");
-  EXPECT_THAT(error_of([&] { finish(copy); }), HasSubstr("only a savepoint can move"));
+  EXPECT_THAT(error_of([&] { finish(copy); }), HasSubstr("may never have been committed"));
+  options.restore.force = true;
+  finish(copy);
+  EXPECT_LE(output().size(), 1000);
   out = home;
   finish(copy);
   EXPECT_EQ(output(), numbers_to(count));

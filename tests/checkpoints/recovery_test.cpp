@@ -297,6 +297,23 @@ TEST_F(InputFiles, ThoseThatWereReadMayGoAndNewOnesAreRead) {
   EXPECT_EQ(output(), numbers_to(20'002));
 }
 
+TEST_F(Checkpoints, ASideInputStaysAsItWasRead) {
+  const Build build = [this](Context& ctx, Stream<long> numbers) {
+    numbers.with_side_input<long>(ctx.text_stream(folder / "side"), [](const Text&, long& lines) { ++lines; })
+        .filter([](long, const long& lines) { return lines == 2; })
+        .write_text(out);
+  };
+  fs::create_directory(folder / "side");
+  EXPECT_THAT(error_of([&] { finish(build); }), HasSubstr("holds no files"));
+  folder.write("side/a", "1\n2\n");
+  save_at(build, 500);
+  fs::remove(folder / "side/a");
+  save_at(build, 1000);
+  folder.write("side/b", "3\n");
+  finish(build);
+  EXPECT_EQ(output(), numbers_to(count));
+}
+
 TEST_F(Checkpoints, ALargeFileThatWasWrittenToIsRefusedUnlessForced) {
   const std::string path = folder.write("in", std::string(20 << 20, '\n'));
   const auto run = [&] {

@@ -112,8 +112,12 @@ TEST_F(Upgrade, AStateIsDroppedOnlyOnce) {
   options.checkpoint = {folder / "checkpoints", 3ms};
   options.restore.drop = {"counts"};
   crash_after(renamed, 1500);
-  finish(renamed);
-  EXPECT_EQ(output(), numbers_to(1000));
+  save_at(renamed, 1600);
+  EXPECT_EQ(output(), numbers_to(600));
+
+  // Unless the program has changed again.
+  finish(old);
+  EXPECT_EQ(std::ranges::count(output(), "399"), 2);
 }
 
 TEST_F(Upgrade, AnAmbiguousMatchIsRefused) {

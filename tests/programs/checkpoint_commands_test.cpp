@@ -102,6 +102,19 @@ TEST_F(Commands, DrainingStopsEvenASourceThatHasAnEnd) {
   expect_finishes({"--restore", savepoints().at(0), "--force-restore"});
 }
 
+TEST_F(Commands, AStopThatCannotWriteItsSavepointFailsAfterItsCheckpoint) {
+  const Lines options{"--checkpoint-dir", folder / "checkpoints", "--savepoint-dir", folder / "saved"};
+  Process process(ticker(options));
+  await_start(process);
+  std::filesystem::remove(folder / "saved");
+  folder.write("saved", "a file");
+  ::kill(process.pid(), SIGTERM);
+  EXPECT_EQ(process.wait().status, 1);
+  EXPECT_THAT(part_lines(folder / "out"), Not(IsEmpty()));
+  EXPECT_THAT(run(ticker(options)).err, HasSubstr("cannot create"));
+  expect_finishes({options[0], options[1]});
+}
+
 TEST_F(Commands, AnIntervalNeedsAUnitAndALength) {
   for (const char* interval : {"5", "0s", "-1s", "soon", "1e30h"})
     EXPECT_EQ(

@@ -86,6 +86,7 @@ void Checkpointer::tell_committer(std::size_t at, bool endless) {
                     .restored = !inherited_[at].states.empty(),
                     .own = start_.resumes,
                     .finished = start_.is_finished(),
+                    .forced = options_.restore.force,
                     .commits = inboxes_[at].commits,
                     .drafts = inboxes_[at].adopted};
   if (start_.resumes) recovery.history.push_back(start_.saved->manifest.id);
@@ -224,7 +225,12 @@ Checkpointer::Completed Checkpointer::complete(const Occasion& occasion) {
   } catch (const Error&) {
     completed.failure = std::current_exception();
   }
-  publish();
+  if (periodic_ || !completed.failure) {
+    publish();
+  } else {
+    // Nothing durable says what has been written, so it waits for the next savepoint or the end.
+    for (Inbox& inbox : inboxes_) inbox.adopted = inbox.commits;
+  }
   if (savepoint) {
     completed.path = savepoint->path();
     // They are done, so a job that starts from it need not have these sinks.

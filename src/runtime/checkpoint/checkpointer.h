@@ -54,7 +54,7 @@ class Checkpointer {
     /// Of the savepoint if there is one, and else of the checkpoint.
     std::string path;
     std::uint64_t bytes = 0;
-    /// Why there is no savepoint. The checkpoint stands all the same.
+    /// Why there is no savepoint. A job with checkpoints has one all the same.
     std::exception_ptr failure{};
   };
 
@@ -73,7 +73,7 @@ class Checkpointer {
   struct Inbox {
     std::vector<Contribution> open;
     std::vector<Contribution> acknowledged;
-    /// Drafts from before a restore, which the next checkpoint commits.
+    /// Tokens for the next checkpoint to commit besides, such as drafts from before a restore.
     std::vector<std::string> adopted{};
     std::vector<std::string> commits{};
   };

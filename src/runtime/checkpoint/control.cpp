@@ -20,6 +20,11 @@ std::optional<JobControl::Request> JobControl::take_request() {
   return request;
 }
 
+void JobControl::put_back(Request request) {
+  const std::scoped_lock lock(mutex_);
+  requests_.push_front(std::move(request));
+}
+
 void JobControl::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;

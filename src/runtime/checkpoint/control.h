@@ -30,6 +30,9 @@ class JobControl {
   std::future<std::string> ask(Request request);
   std::optional<Request> take_request();
 
+  /// For the job to answer once it has restarted.
+  void put_back(Request request);
+
   /// Fails the requests that are left, and all later ones.
   void close();
 

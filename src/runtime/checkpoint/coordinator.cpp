@@ -19,6 +19,10 @@ Coordinator::Coordinator(const Job& job, Checkpointer& checkpointer, Subtasks su
       ended_(job.execution().subtasks),
       unended_(ended_.size()) {}
 
+Coordinator::~Coordinator() {
+  if (request_) control_.put_back(*std::move(request_));
+}
+
 Coordinator::Instant Coordinator::step() {
   if (pending_ && first_unacknowledged_ == acknowledged_.size()) complete();
   if (done_) return Instant::max();
@@ -43,9 +47,8 @@ void Coordinator::take_request() {
     try {
       if (!request_->folder.empty()) checkpointer_.prepare_savepoint(request_->folder);
     } catch (const Error&) {
-      // A job that the program was told to stop must not run on.
-      if (request_->announced && request_->kind != Kind::savepoint) throw;
-      refuse_request(std::current_exception());
+      // A job that the program was told to stop must not run on. It fails after its last checkpoint.
+      if (!request_->announced || request_->kind == Kind::savepoint) refuse_request(std::current_exception());
     }
   }
   if (!request_ || request_->kind != Kind::drain) return;
@@ -148,6 +151,8 @@ void Coordinator::rewind(int vertex, int index) {
   unended_ += ended_[number];
   ended_[number] = false;
   if (!pending_) return;
+  // The job is not at its end after all.
+  if (!pending_->answers_request) pending_->barrier.last = pending_->after_end = false;
   acknowledged_[number] = false;
   first_unacknowledged_ = std::min(first_unacknowledged_, number);
 }

@@ -25,6 +25,8 @@ class Coordinator {
   };
 
   Coordinator(const Job& job, Checkpointer& checkpointer, Subtasks subtasks);
+  Coordinator(const Coordinator&) = delete;
+  ~Coordinator();
 
   /// Starts or completes a checkpoint if it can. Returns when to call it again if nothing else happens.
   Instant step();

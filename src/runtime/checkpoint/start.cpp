@@ -12,6 +12,31 @@ bool continues(const Manifest& own, CheckpointId savepoint) {
   return own.id.run == savepoint.run || std::ranges::contains(own.ancestors, savepoint.run, &CheckpointId::run);
 }
 
+/// The same command drops a state only once. If that no longer fits, it is another program that asks.
+std::vector<Inheritance> inherit_dropping(std::span<const StatefulOperator> operators, const Saved& saved,
+                                          const std::vector<std::string>& wanted, bool resumes) {
+  std::vector<std::string> dropped;
+  std::vector<std::string> dropped_before;
+  for (const std::string& id : wanted) {
+    if (!resumes || !std::ranges::contains(saved.manifest.dropped, id)) {
+      dropped.push_back(id);
+    } else if (std::ranges::contains(saved.manifest.operators, id, &SavedOperator::id)) {
+      dropped_before.push_back(id);
+    }
+  }
+  // One at a time, so that a state which fits is kept.
+  for (const std::string& id : dropped_before) {
+    std::vector<std::string> others = dropped;
+    std::ranges::remove_copy(dropped_before, std::back_inserter(others), id);
+    try {
+      inherit(operators, saved, others);
+    } catch (const Error&) {
+      dropped.push_back(id);
+    }
+  }
+  return inherit(operators, saved, dropped);
+}
+
 }  // namespace
 
 Start::Start(std::span<const StatefulOperator> operators, std::optional<Saved> own,
@@ -24,6 +49,9 @@ Start::Start(std::span<const StatefulOperator> operators, std::optional<Saved> o
       fail("cannot restore ", *path, ": ", saved->folder.path,
            " holds the checkpoints of a run that did not start from it; give this run another checkpoint folder");
     }
+    if (saved && options.logger)
+      options.logger(LogLevel::warning,
+                     concat("not restoring ", *path, ", since its run has gone on to ", saved->path()));
     if (!saved) saved = std::move(given);
   }
   if (saved || settings.checkpoint.directory) require_ids(operators);
@@ -34,10 +62,7 @@ Start::Start(std::span<const StatefulOperator> operators, std::optional<Saved> o
     fail("cannot go on from ", saved->path(), ": its job ", manifest.drained ? "was drained" : "had ended",
          ", so all its windows and timers have fired, and would do so again; --force-restore goes on all the same");
   }
-  // The same command drops a state only once.
-  std::vector<std::string> dropped = settings.savepoint_restore.dropped;
-  std::erase_if(dropped, [&](const std::string& id) { return resumes && std::ranges::contains(manifest.dropped, id); });
-  inherited = inherit(operators, *saved, dropped);
+  inherited = inherit_dropping(operators, *saved, settings.savepoint_restore.dropped, resumes);
 
   for (std::size_t at = 0; at < operators.size(); ++at) {
     const auto& check = operators[at].logic->check_inputs;

@@ -24,6 +24,9 @@ struct Recovery {
   bool own = false;
   bool finished = false;
 
+  /// Whether the user answers for output that cannot be found.
+  bool forced = false;
+
   /// Saved tokens, which `publish` will get.
   std::vector<std::string> commits{};
   std::vector<std::string> drafts{};

@@ -84,6 +84,9 @@ struct Placement {
   /// Whether a source should leave all that it could share out to its first subtask.
   bool one_reader = false;
 
+  /// Whether its records go to a side input, to which a restore must add none.
+  bool feeds_side_input = false;
+
   /// The task's source, if each batch that reaches the operator comes straight from the split that is being read.
   Source* source = nullptr;
 

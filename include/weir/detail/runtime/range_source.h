@@ -23,7 +23,10 @@ struct Range {
 class RangeSource : public Source {
  public:
   RangeSource(const Placement& placement, std::vector<Range> ranges)
-      : Source(placement, false), ranges_(std::move(ranges)), one_reader_(placement.one_reader) {}
+      : Source(placement, false),
+        ranges_(std::move(ranges)),
+        one_reader_(placement.one_reader),
+        takes_new_files_(!placement.feeds_side_input) {}
 
   void snapshot(const Barrier& barrier) final;
   void restore() final;
@@ -55,6 +58,7 @@ class RangeSource : public Source {
   std::vector<Range> ranges_;
   std::vector<std::pair<std::size_t, std::size_t>> splits_;  // the ranges that each has left, from and up to
   bool one_reader_;
+  bool takes_new_files_;
   bool has_described_ = false;
 };
 
