@@ -24,6 +24,8 @@ include(cmake/install.cmake)
 
 if(WEIR_BUILD_EXAMPLES OR WEIR_BUILD_TESTS)
   add_subdirectory(examples)
+  add_custom_target(programs)
+  add_dependencies(programs example_programs)
   add_subdirectory(tools)
   add_executable(stream_costs bench/costs/stream_costs.cpp)
   target_link_libraries(stream_costs PRIVATE weir::weir)

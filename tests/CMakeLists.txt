@@ -16,10 +16,22 @@ endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER sources EXCLUDE REGEX /compile/[^/]*$)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  # These work on one thread, or add no use of threads to that of the others.
+  list(FILTER sources EXCLUDE REGEX "/tests/(base|codec|plan)/|/(conformance|depth|explain|timer_queue|window|window_model)_test")
+  set(programs_under_test example_programs weir_command)
+else()
+  set(programs_under_test programs)
+endif()
 add_executable(weir_tests ${sources})
 target_link_libraries(weir_tests PRIVATE test_support)
-add_dependencies(weir_tests programs stuck ticker)
+add_dependencies(weir_tests ${programs_under_test} stuck ticker)
 gtest_discover_tests(weir_tests DISCOVERY_MODE PRE_TEST)
+
+# Not in the build that clang-tidy reads, since it cannot use GCC's.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_precompile_headers(weir_tests PRIVATE <gmock/gmock.h> <chrono> <filesystem> <format> <future> <random> <ranges>)
+endif()
 
 # These run the compiler, which no sanitizer would tell anything about.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
