@@ -43,8 +43,8 @@ class WindowKind {
     return self;
   }
 
-  /// What the windows that a checkpoint holds depend on.
-  std::string layout() const;
+  /// For each kind's `layout()`, which spells what the windows in a checkpoint depend on.
+  std::string spell_measure() const;
 
   Measure measure;
 };
@@ -108,7 +108,7 @@ class Sessions : public WindowKind {
  public:
   explicit Sessions(Gap gap) : gap_(std::move(gap)) {}
 
-  std::string layout() const { return "session " + WindowKind::layout(); }
+  std::string layout() const { return "session " + spell_measure(); }
 
   void for_each_window(const auto& record, Time time, auto use) {
     const Duration gap = std::invoke(gap_, record);
@@ -122,6 +122,7 @@ class Sessions : public WindowKind {
 
 struct Global : WindowKind {
   Global() : WindowKind(Measure::nothing) {}
+  std::string layout() const { return spell_measure(); }
   static void for_each_window(const auto&, Time, auto use) { use(Span{earliest, latest}); }
 };
 

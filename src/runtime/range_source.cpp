@@ -68,6 +68,7 @@ void RangeSource::snapshot(const Barrier& barrier) {
       strides.push_back({range.file, range.begin, range.end - range.begin});
   }
   std::vector<StatePiece> pieces;
+  pieces.reserve(strides.size());
   for (const Stride& stride : strides) pieces.push_back({encode(stride)});
   journal()->keep(StateKind::splits, std::exchange(pieces, {}));
 

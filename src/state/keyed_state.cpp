@@ -210,7 +210,8 @@ void AnyKeyedState::restore() {
     } else {
       mark(entry);
     }
-    if ((unsettled += 64 + value.size()) < 32 << 10) return;
+    unsettled += 64 + value.size();
+    if (unsettled < 32 << 10) return;
     unsettled = 0;
     settle();
   });

@@ -68,7 +68,7 @@ Manifest read_manifest(const Folder& folder, const std::string& name) {
   in.read(magic.size());
   if (const auto version = in.read_fixed<std::uint32_t>(); version != format_version)
     fail(path, " has format version ", version, ", and this Weir reads version ", format_version, "; use a later one");
-  Manifest manifest = decode<Manifest>(in.rest());
+  auto manifest = decode<Manifest>(in.rest());
   for (const Segment& segment : manifest.segments()) {
     if (segment.name.contains('/')) throw Damaged(concat(path, " names a file outside its folder"));
   }

@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "base/strings.h"
 #include "support/recovery.h"
 #include "support/watched_files.h"
 #include "weir/savepoint.h"
@@ -8,7 +7,6 @@
 namespace weir::test {
 namespace {
 
-using detail::concat;
 using testing::Contains;
 
 struct Old {

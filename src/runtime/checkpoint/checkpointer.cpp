@@ -175,6 +175,7 @@ std::uint64_t Checkpointer::gather(std::size_t at) {
   Inbox& inbox = inboxes_[at];
   std::uint64_t bytes = 0;
   std::vector<StatePiece> tokens;
+  tokens.reserve(inbox.adopted.size());
   for (const std::string& token : inbox.adopted) tokens.push_back({token});
 
   for (std::uint32_t subtask = 0; subtask < saved.parallelism; ++subtask) {

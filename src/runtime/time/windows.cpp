@@ -22,19 +22,19 @@ Grid::Grid(Time size, Time slide, Time offset, Measure measure) : WindowKind(mea
   slices_per_unit_ = (size > slide && cut_ > 0 ? 2 : 1) / static_cast<double>(slide);
 }
 
-std::string WindowKind::layout() const {
+std::string WindowKind::spell_measure() const {
   if (measure == Measure::event_time) return "windows in event time";
   if (measure == Measure::processing_time) return "windows in processing time";
   return measure == Measure::count ? "windows by count" : "a global window";
 }
 
 std::string Grid::layout() const {
-  return concat(WindowKind::layout(), " of size ", size_, ", slide ", slide_, " and offset ", start_phase_);
+  return concat(spell_measure(), " of size ", size_, ", slide ", slide_, " and offset ", start_phase_);
 }
 
 std::string Calendar::layout() const {
   constexpr std::array units{"day", "week", "month", "quarter", "year"};
-  return concat(WindowKind::layout(), " of a ", units[std::to_underlying(unit_)], " in ", zone_->name());
+  return concat(spell_measure(), " of a ", units[std::to_underlying(unit_)], " in ", zone_->name());
 }
 
 void refuse_gap(Duration gap) { fail("a session's gap must be positive, not ", gap.count(), " ms"); }

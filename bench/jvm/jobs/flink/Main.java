@@ -78,7 +78,8 @@ public final class Main {
     settings.put("state.backend.type", "hashmap");
     if (arguments.job().startsWith("profiles")) {
       settings.put("state.backend.type", "rocksdb");
-      settings.put("taskmanager.memory.managed.size", arguments.required("--memory").replace("iB", "b"));
+      settings.put(
+          "taskmanager.memory.managed.size", arguments.required("--memory").replace("iB", "b"));
       settings.put("execution.checkpointing.incremental", "true");
     }
     settings.put("restart-strategy.type", "none");
