@@ -121,18 +121,22 @@ CheckpointFolder::CheckpointFolder(Folder folder, int kept, const Logger& log)
   found_ = find_newest(folder_, log);
   last_number_ = found_ ? found_->manifest.id.number : 0;
   for (const auto& [number, name] : checkpoints_among(names)) {
-    try {
-      number > last_number_ ? damaged_.push_back(name)
-                            : kept_.push_back({name, read_manifest(folder_, name).segments()});
-    } catch (const Damaged&) {
-      kept_.push_back({name, {}});
-    }
+    number > last_number_ ? damaged_.push_back(name) : keep(name);
   }
   for (const std::string& name : names)
     last_segment_ = std::max(last_segment_, number_in(name, segment_prefix).value_or(0));
   choose_run(names);
   // What was found may have been written just before a crash, and must be durable before its output is committed.
   files.sync(folder_.path);
+}
+
+void CheckpointFolder::keep(const std::string& name) {
+  Kept& kept = kept_.emplace_back(name);
+  try {
+    kept.segments = read_manifest(folder_, name).segments();
+  } catch (const Damaged&) {
+    kept.segments.clear();  // Nothing could restore it, so it needs none.
+  }
 }
 
 /// It is marked before the first checkpoint, so that a run which starts over knows its own leftovers in its sinks.

@@ -52,9 +52,10 @@ class CheckpointFolder {
  private:
   struct Kept {
     std::string name;
-    std::vector<Segment> segments;
+    std::vector<Segment> segments{};
   };
 
+  void keep(const std::string& name);
   void choose_run(const std::vector<std::string>& names);
 
   Folder folder_;
