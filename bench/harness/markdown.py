@@ -53,7 +53,7 @@ def _lay_out(column: _Column, results: list[Result]) -> list[str]:
 def _conditions(report: Report) -> list[str]:
     machine = report.machine
     runs = "one run" if report.repeat == 1 else f"median of {report.repeat} runs"
-    checkpoints = "checkpoints each second" if report.checkpoints else "no checkpoints"
+    checkpoints = "with checkpoints" if report.checkpoints else "no checkpoints"
     versions = ", ".join(f"{engine} ({version})" for engine, version in report.versions.items())
     inputs = f"scale {report.scale:g}, seed {report.seed}"
     return [

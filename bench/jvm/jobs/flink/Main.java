@@ -81,6 +81,9 @@ public final class Main {
       settings.put(
           "taskmanager.memory.managed.size", arguments.required("--memory").replace("iB", "b"));
       settings.put("execution.checkpointing.incremental", "true");
+      // Without these, whole indexes thrash the cache, which is many times slower.
+      settings.put("state.backend.rocksdb.memory.partitioned-index-filters", "true");
+      settings.put("state.backend.rocksdb.use-bloom-filter", "true");
     }
     settings.put("restart-strategy.type", "none");
     if (arguments.checkpoints()) {
